@@ -1,0 +1,22 @@
+// An adapter makes one attempt and throws one of these. The outbox is the only layer that retries.
+
+/** The platform said no and would say it again: the chat is gone, or the bot may not post there. */
+export class Refused extends Error {}
+
+/** The request surely had no effect, and may work later: no connection could be made. */
+export class Unreachable extends Error {}
+
+/** The request may have had its effect: it timed out, broke off or got a 5xx. Any other error counts as this one. */
+export class Unconfirmed extends Error {}
+
+export class RateLimited extends Error {
+  readonly retryAfterMs: number;
+  /** What every worker holds back meanwhile: all sends to this chat, all to the platform, or only its progress. */
+  readonly scope: 'chat' | 'platform' | 'progress';
+
+  constructor(retryAfterMs: number, scope: RateLimited['scope']) {
+    super(`Rate limited for ${retryAfterMs} ms`);
+    this.retryAfterMs = retryAfterMs;
+    this.scope = scope;
+  }
+}

@@ -1,0 +1,58 @@
+import type { FileContent } from '../channel/content.ts';
+import type { PersonId } from '../channel/message.ts';
+import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
+import type { JsonObject } from '../support/json.ts';
+
+/** A tool as one bot has it, whatever protocol is behind it. */
+export interface Tool {
+  /** `server/name`. */
+  id: string;
+  /** What the model is told, in a form that every provider accepts. The description includes the admin's guidance. */
+  offer: { name: string; description: string; inputSchema: JsonObject };
+  /** `server/*` overlaid with `server/name`. */
+  settings: ToolSettings;
+  /** Changes with the server's address and its present definition of the tool. An approval holds only while it stands. */
+  fingerprint: string;
+  /** The tool changed, or appeared under `server/*`, and no admin has accepted that yet. It asks on every call. */
+  unreviewed: boolean;
+  /** Whose account a call uses, when the server has accounts. */
+  account?: 'shared' | 'personal';
+  /** Maps the model's arguments back to the server's own schema and checks them against it. */
+  check(input: JsonObject): { args: JsonObject } | { problem: string };
+  /** Never throws, and never sends a call twice unless the server surely refused the first or it is read-only. */
+  call(args: JsonObject, context: CallContext): Promise<Outcome>;
+}
+
+export interface CallContext {
+  requester: PersonId;
+  /** Aborts on Stop. The tool applies its own time-out. */
+  signal: AbortSignal;
+  /** Updates the call's status line. */
+  onProgress(detail: string): void;
+}
+
+export type Outcome =
+  /** `text` is within the size cap and holds no base64; images and other binary content are in `files`. */
+  | { status: 'succeeded'; text: string; files?: FileContent[] }
+  /** The tool said that it failed, or the call surely never reached it. */
+  | { status: 'failed'; text: string }
+  /** The call went out and no result came back, so it may have run. `text` says what happened. */
+  | { status: 'unknown'; text: string };
+
+export type BotTools = {
+  /** In a stable order, so that the start of the prompt stays the same. */
+  tools: Tool[];
+  /** Servers that the bot should have tools from and has none, each with the reason. */
+  missing: { server: string; reason: string }[];
+};
+
+export interface Toolbox {
+  /** Called for every turn. It asks no server, and gives the same object until the settings or the catalogue change. */
+  toolsOf(bot: BotSettings, settings: Settings): Promise<BotTools>;
+  /**
+   * Lists each server's tools into the catalogue and returns a sentence for each one that failed. Called at start and
+   * when settings change; each server has a deadline. The toolbox keeps the catalogue fresh from then on.
+   */
+  refresh(settings: Settings): Promise<string[]>;
+  close(): Promise<void>;
+}
