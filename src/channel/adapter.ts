@@ -50,7 +50,7 @@ export interface Adapter<Part = unknown, Shown extends Json = Json> {
    */
   lookUp(person: PersonId, space: SpaceId, seenThere: boolean): Promise<{ member: boolean; name?: string }>;
 
-  /** Splits an answer into messages; a very long one becomes a file. The same answer always gives the same parts. */
+  /** Splits an answer into messages, at least one. The same answer always gives the same parts. */
   render(answer: Answer): Part[];
   /** Sends one part. With `replaces`, the progress on screen turns into this part and nothing is left spinning. */
   send(to: Address, part: Part, attempt: Attempt & { replaces?: OnScreen<Shown> }): Promise<void>;
