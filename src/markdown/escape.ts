@@ -1,14 +1,20 @@
 /** Characters that can open a construct anywhere. An underscore inside a word cannot. */
 const INLINE_SYNTAX = /[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 /** The mark of a heading, list, rule or underline at the start of a line. */
-const BLOCK_SYNTAX = /^(?:[#+=-]|\d{1,9}[.)](?=\s|$))/gm;
+const BLOCK_SYNTAX = /^(?:[#+=]|-(?!\w)|\d{1,9}[.)](?=\s|$))/gm;
 
 /** Markdown that shows `text` literally. Indentation is dropped, since it would make code. */
 export function escapeMarkdown(text: string): string {
-  return text
-    .replace(/^[ \t]+/gm, '')
-    .replace(INLINE_SYNTAX, '\\$&')
-    .replace(BLOCK_SYNTAX, (mark) => `${mark.slice(0, -1)}\\${mark.at(-1)}`);
+  return escapeLineStarts(escapeInline(text));
+}
+
+export function escapeInline(text: string): string {
+  return text.replace(INLINE_SYNTAX, '\\$&');
+}
+
+/** Keeps lines whose inline syntax is already settled from opening a block. */
+export function escapeLineStarts(text: string): string {
+  return text.replace(/^[ \t]+/gm, '').replace(BLOCK_SYNTAX, (mark) => `${mark.slice(0, -1)}\\${mark.at(-1)}`);
 }
 
 /** A code span, on one line, that nothing in `text` can close. */

@@ -1,0 +1,86 @@
+import { type FlowBlock, inBold, type Link, RULE_TEXT, type Span, textOf } from '../../src/markdown/blocks.ts';
+import { inlineCode } from '../../src/markdown/escape.ts';
+import { parse } from '../../src/markdown/parse.ts';
+import {
+  type InlineSyntax,
+  joinBlocks,
+  MARKDOWN_MARGINS,
+  MARKDOWN_MARKS,
+  renderSpans,
+} from '../../src/markdown/render.ts';
+import { type Format, preview, split } from '../../src/markdown/split.ts';
+import { withoutTables } from '../../src/markdown/tables.ts';
+
+const MAX_MESSAGE_CHARS = 2000;
+const MAX_URL_CHARS = 1500;
+const DEEPEST_HEADING = 3;
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/** Styles, links, tags such as `<@1>`, and the colon of a URL. An underscore inside a word opens nothing. */
+const INLINE_SYNTAX = /[\\`*~|[\]<]|(?<=<)[@#]|:(?=\/\/)|(?<![a-z\d])_|_(?![a-z\d])/gi;
+/** Headings, quotes, small print and lists. */
+const BLOCK_SYNTAX = /^ *(?:[#>]|-(?=[\s#])|\d+\.(?=\s))/gm;
+/** No backslash stops these. An e-mail address is left as it is, since every send also forbids mentions. */
+const BROADCAST = /@(?=everyone|here)(?!(?<=\w@)[\w-]{1,63}\.[a-z])/g;
+
+/** The messages of an answer, none if it is empty. The first leaves `reserve` characters free. */
+export function toDiscordParts(markdown: string, reserve = 0): string[] {
+  return split(withoutTables(parse(markdown, MAX_URL_CHARS)), formatFor(MAX_MESSAGE_CHARS, reserve));
+}
+
+/** As much of the start of an answer as fits in `maxChars`. */
+export function toDiscordPreview(markdown: string, maxChars: number): string {
+  return preview(markdown, formatFor(maxChars), MAX_URL_CHARS);
+}
+
+/** Plain text that Discord shows literally. */
+export function escapeDiscordText(text: string): string {
+  return escapeLineStarts(escapeInline(text));
+}
+
+const escapeInline = (text: string): string =>
+  text.replace(BROADCAST, `@${ZERO_WIDTH_SPACE}`).replace(INLINE_SYNTAX, '\\$&');
+
+const escapeLineStarts = (text: string): string =>
+  text.replace(BLOCK_SYNTAX, (mark) => `${mark.slice(0, -1)}\\${mark.at(-1)}`);
+
+const formatFor = (max: number, reserve = 0): Format<FlowBlock, string> => ({
+  render: (blocks) => joinBlocks(blocks, MARKDOWN_MARGINS, renderBlock),
+  limits: [{ max, reserve, gap: '\n> \n'.length, measure: (part) => part.length }],
+});
+
+function renderBlock(block: FlowBlock): string {
+  switch (block.type) {
+    case 'text':
+      return renderText(block.spans);
+    case 'heading':
+      if (block.level > DEEPEST_HEADING) return renderText(inBold(block.spans));
+      return `${'#'.repeat(block.level)} ${renderText(block.spans)}`;
+    case 'code':
+      // Discord has no longer fences, and three backticks end a block even in the middle of a line.
+      return `\`\`\`${block.language}\n${block.text.replace(/``(?=`)/g, `$&${ZERO_WIDTH_SPACE}`)}\n\`\`\``;
+    case 'rule':
+      return RULE_TEXT;
+  }
+}
+
+const renderText = (spans: Span[]): string => escapeLineStarts(renderSpans(spans, SYNTAX).trim());
+
+const SYNTAX: InlineSyntax = {
+  text: ({ text, code }) => (code && !text.includes('``') ? inlineCode(text) : escapeInline(text)),
+  style: (style, inner) => MARKDOWN_MARKS[style] + inner + MARKDOWN_MARKS[style],
+  link: renderLink,
+};
+
+/** Angle brackets keep Discord from showing a preview. */
+function renderLink({ href, written }: Link, inner: string, label: Span[]): string {
+  const text = textOf(label);
+  if (href.startsWith('mailto:')) {
+    const address = written.slice('mailto:'.length);
+    return text === written || text === address ? inner : `${inner} (${escapeInline(address)})`;
+  }
+  const target = `<${href.replace(BROADCAST, '%40')}>`;
+  if (text === written) return target;
+  // Discord shows the backslashes in a label, and refuses a label that looks like an address or holds an emoji.
+  return /[\\\n[\]]|:\/\/|\p{Emoji_Presentation}/u.test(inner) ? `${inner} (${target})` : `[${inner}](${target})`;
+}

@@ -1,0 +1,91 @@
+import { type Block, inBold, type Span, type Table, textOf } from '../../src/markdown/blocks.ts';
+import { codeBlock, escapeInline, escapeLineStarts, inlineCode } from '../../src/markdown/escape.ts';
+import {
+  type InlineSyntax,
+  joinBlocks,
+  MARKDOWN_MARGINS,
+  MARKDOWN_MARKS,
+  renderSpans,
+} from '../../src/markdown/render.ts';
+import { tableAsText } from '../../src/markdown/tables.ts';
+
+const MAX_HEADER_CHARS = 150;
+const TABLE_LIMITS = { rows: 100, columns: 20, chars: 9000 };
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/** The start of a mention or a broadcast. `<!DOCTYPE` and `<!--` are neither. */
+const CONTROL_TOKEN = /<(?=[@#]\w|!(?:channel|here|everyone|group|subteam|date))/gi;
+/** Slack may make a broadcast of the bare word. */
+const BARE_BROADCAST = /(?<![a-z\d])@(?=(?:channel|here|everyone)(?![a-z\d]))/gi;
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+/** Plain text that cannot ping or hide a link in mrkdwn. mrkdwn has no escape for its style marks. */
+export function escapeSlackText(text: string): string {
+  return breakBroadcasts(text).replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
+}
+
+/** Standard Markdown, as a `markdown` block or a stream takes it. */
+export const renderMarkdown = (blocks: Block[]): string => joinBlocks(blocks, MARKDOWN_MARGINS, renderBlock);
+
+/** Code has no escapes, and Slack does not promise to leave a token in it alone. */
+export const breakTokens = (code: string): string => code.replace(CONTROL_TOKEN, `<${ZERO_WIDTH_SPACE}`);
+
+/** The table itself if Slack can show it, otherwise the same as text. */
+export function fitTable(table: Table): Block[] {
+  const fits =
+    table.rows.length <= TABLE_LIMITS.rows &&
+    table.alignRight.length <= TABLE_LIMITS.columns &&
+    renderTable(table).length <= TABLE_LIMITS.chars;
+  return fits ? [table] : tableAsText(table);
+}
+
+function renderBlock(block: Block): string {
+  switch (block.type) {
+    case 'text':
+      return renderText(block.spans);
+    case 'heading': {
+      // Slack makes a header block of it, which is short and holds no links.
+      const fits = textOf(block.spans).length <= MAX_HEADER_CHARS && !block.spans.some((span) => span.link);
+      if (!fits) return renderText(inBold(block.spans));
+      return `${'#'.repeat(block.level)} ${renderLine(block.spans).replace(/#$/, '\\#')}`;
+    }
+    case 'code':
+      return codeBlock(breakTokens(block.text), block.language);
+    case 'table':
+      return renderTable(block);
+    case 'rule':
+      return '---';
+  }
+}
+
+function renderTable({ rows, alignRight }: Table): string {
+  // Slack refuses an empty cell. A bar ends a cell even inside code.
+  const renderCell = (cell: Span[]) => renderLine(cell).replace(/(?<!\\)\|/g, '\\|') || '–';
+  const lines = rows.map((row) => row.map(renderCell));
+  const underline = alignRight.map((right) => (right ? '--:' : '---'));
+  return lines
+    .toSpliced(1, 0, underline)
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+const renderText = (spans: Span[]): string => escapeLineStarts(renderSpans(spans, SYNTAX).trim());
+
+const renderLine = (spans: Span[]): string =>
+  renderSpans(spans, SYNTAX)
+    .replace(/[\r\n]/g, ' ')
+    .trim();
+
+const breakBroadcasts = (text: string): string => text.replace(BARE_BROADCAST, `@${ZERO_WIDTH_SPACE}`);
+
+const SYNTAX: InlineSyntax = {
+  text({ text, code }, next) {
+    if (code && text.search(CONTROL_TOKEN) < 0) return inlineCode(text);
+    // Slack looks for its tokens before it reads backslashes.
+    const escaped = escapeInline(breakBroadcasts(text)).replace(/\\(.)/g, (pair, mark) => ENTITIES[mark] ?? pair);
+    // An exclamation mark would make an image of the link after it.
+    return next?.link ? escaped.replace(/!$/, '\\!') : escaped;
+  },
+  style: (style, inner) => MARKDOWN_MARKS[style] + inner + MARKDOWN_MARKS[style],
+  link: ({ href }, inner) => `[${inner.replace(/[\r\n]/g, ' ')}](${href})`,
+};

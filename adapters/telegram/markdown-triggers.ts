@@ -1,0 +1,48 @@
+// Telegram makes mentions, commands and links to its own schemes out of plain text, and has no switch for it.
+// It leaves code alone, so that is how they are shown: they look right and copy exactly.
+import { mergeSpans, type Span, spellOutLinks } from '../../src/markdown/blocks.ts';
+
+const WORD_JOINER = '\u2060';
+
+const MENTION = String.raw`(?<![\p{L}\p{N}_])@\w+`;
+const COMMAND = String.raw`(?<![\p{L}\p{N}_/<>])/\w+(?:[/@.-]\w+)*`;
+const OTHER_SCHEME = String.raw`(?:tg|ton|tonsite|ftp):(?://|(?<=tg:)(?=\w))[^\s)]*`;
+const TRIGGER = new RegExp(`${MENTION}|${COMMAND}|${OTHER_SCHEME}`, 'giu');
+
+/** Telegram drops a link to anything else, and then reads its label as plain text. */
+const PUBLIC_URL = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}\//;
+
+const hasTrigger = (text: string): boolean => text.search(TRIGGER) >= 0;
+
+/** Turns every trigger into code, also one that lies across several styles. */
+export function triggersAsCode(source: Span[]): Span[] {
+  const spans = spellOutLinks(source, (link, label) => {
+    if (!hasTrigger(label)) return undefined;
+    if (hasTrigger(link.written) && !PUBLIC_URL.test(link.href)) return { text: link.written, code: true };
+    return { text: link.written, link };
+  });
+  const text = spans.map((span) => span.text).join('');
+  if (!hasTrigger(text)) return spans;
+
+  const isTrigger = new Uint8Array(text.length);
+  for (const { 0: trigger, index } of text.matchAll(TRIGGER)) isTrigger.fill(1, index, index + trigger.length);
+  const pieces: Span[] = [];
+  let start = 0;
+  for (const span of spans) {
+    const spanEnd = start + span.text.length;
+    while (start < spanEnd) {
+      let end = start + 1;
+      while (end < spanEnd && isTrigger[end] === isTrigger[start]) end++;
+      pieces.push({ ...span, text: text.slice(start, end), code: span.code || isTrigger[start] === 1 });
+      start = end;
+    }
+  }
+  return mergeSpans(pieces);
+}
+
+/** For text without markup, where only an invisible character can break a trigger. */
+export function breakTriggers(text: string): string {
+  return text.replace(TRIGGER, (trigger) =>
+    trigger.replace(/^[a-z]+(?=:)|(?<![a-z\d_/])\/(?=\w)|(?<![a-z\d_])@/gi, `$&${WORD_JOINER}`),
+  );
+}

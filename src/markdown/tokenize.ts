@@ -1,0 +1,49 @@
+import MarkdownIt, { type StateBlock, type StateCore, type Token } from 'markdown-it';
+
+/** In markdown-it's levels: a quote takes one and a list two. */
+const MAX_NESTING = 16;
+
+// Link definitions and underlined headings change text that came before them, which a stream cannot take back.
+const parser = new MarkdownIt({ linkify: true, maxNesting: MAX_NESTING + 4 }).disable(['reference', 'lheading']);
+// The inline rule finds every URL that has a scheme. Guessing at the rest is slow, and platforms do it anyway.
+parser.core.ruler.disable('linkify');
+parser.block.ruler.before('table', 'too_deep', keepDeepLine);
+parser.core.ruler.after('block', 'extra_cells', keepExtraCells);
+parser.validateLink = (url) => /^(?:https?:\/\/|mailto:)/i.test(url) && URL.canParse(url);
+parser.normalizeLink = (url) => url;
+parser.normalizeLinkText = (url) => url;
+
+export function tokenize(markdown: string): Token[] {
+  // Short rows are padded with empty cells, which must not outnumber the source's characters.
+  return parser.parse(markdown, { tableCellBudget: markdown.length });
+}
+
+/** markdown-it drops what lies past its nesting limit, so a line that comes near it is taken as text. */
+function keepDeepLine(state: StateBlock, line: number): boolean {
+  if (state.level < MAX_NESTING) return false;
+  const token = state.push('inline', '', 0);
+  token.content = state.getLines(line, line + 1, state.blkIndent, false).trim();
+  token.children = [];
+  state.line = line + 1;
+  return true;
+}
+
+/** markdown-it drops the cells that a row has beyond its header's, so they are added to the last one. */
+function keepExtraCells({ src, tokens }: StateCore): void {
+  let lines: string[] | undefined;
+  let row = '';
+  let cells: Token[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === 'inline' && tokens[index - 1]?.type === 'td_open') cells.push(token);
+    if (token.type === 'tr_open' && token.map) {
+      lines ??= src.split('\n');
+      row = lines[token.map[0]] ?? '';
+      cells = [];
+    }
+    const last = cells.at(-1);
+    if (token.type !== 'tr_close' || !last) continue;
+    const written = row.replace(/^[\s>]*\|?/, '').split(/(?<!\\)\|/);
+    const extra = written.slice(cells.length).filter((cell) => cell.trim());
+    if (extra.length > 0) last.content = [last.content, ...extra].join('|').trim();
+  }
+}
