@@ -1,0 +1,76 @@
+import { lookup } from 'node:dns/promises';
+import { Agent, type Dispatcher } from 'undici';
+import { checkedLookup, checkUrl, plainHost, type Resolve } from './address.ts';
+import { exchange } from './exchange.ts';
+import { Blocked, FetchFailure } from './failure.ts';
+import { redirected, toOutgoing } from './request.ts';
+import { LeanResponse } from './response.ts';
+
+export { explainFailure, neverSent } from './failure.ts';
+
+/** The one way out of the process over HTTP. */
+export interface Outbound {
+  /** For addresses from the operator's environment. Gives up after five minutes of silence. */
+  trusted: typeof fetch;
+  /** For every address that a user gave. It has no time limit once connected, so pass a `signal`. */
+  guarded: typeof fetch;
+  /** Ends every request that is still open. */
+  close(): Promise<void>;
+}
+
+/** Counted after decompression. */
+export const MAX_GUARDED_BYTES = 32 * 2 ** 20;
+const MAX_REDIRECTS = 5;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+const systemResolve: Resolve = async (host) => (await lookup(host, { all: true })).map(({ address }) => address);
+
+export function createOutbound(options: { allowHosts: string[]; resolve?: Resolve }): Outbound {
+  const { allowHosts, resolve = systemResolve } = options;
+  const allowed = new Set(allowHosts.map(plainHost));
+  // With `autoSelectFamily`, a socket asks its lookup for all addresses, which is the form that ours gives.
+  const connect = (mayBePrivate: (host: string) => boolean) => ({
+    autoSelectFamily: true,
+    lookup: checkedLookup(resolve, mayBePrivate),
+  });
+  const trusted = new Agent({ connect: connect(() => true) });
+  const guarded = new Agent({ connect: connect((host) => allowed.has(host)), headersTimeout: 0, bodyTimeout: 0 });
+
+  return {
+    trusted: createFetch(trusted, Number.POSITIVE_INFINITY),
+    guarded: createFetch(guarded, MAX_GUARDED_BYTES, (url) => checkUrl(url, allowed)),
+    async close() {
+      await Promise.all([trusted.destroy(), guarded.destroy()]);
+    },
+  };
+}
+
+function createFetch(dispatcher: Dispatcher, maxBytes: number, check?: (url: URL) => void): typeof fetch {
+  return async (input, init = {}) => {
+    let outgoing = await toOutgoing(input, init);
+    for (let redirects = 0; ; redirects++) {
+      const { url, signal } = outgoing;
+      let answered = redirects > 0;
+      try {
+        if (!/^https?:$/.test(url.protocol)) throw new Blocked('Use an address that starts with https://.');
+        check?.(url);
+        const received = await exchange(dispatcher, outgoing);
+        answered = true;
+        const { location } = received.headers;
+        if (!REDIRECTS.has(received.status) || typeof location !== 'string' || init.redirect === 'manual') {
+          return new LeanResponse(url, received, maxBytes, redirects > 0) as unknown as Response;
+        }
+        received.stream.destroy();
+        if (init.redirect === 'error' || redirects === MAX_REDIRECTS) {
+          throw new Blocked(`${url.host} redirects more often than is allowed. Use the address that it leads to.`);
+        }
+        outgoing = redirected(outgoing, received.status, location);
+      } catch (error) {
+        if (signal?.aborted) throw error;
+        if (!(error instanceof FetchFailure)) throw new FetchFailure(url, answered, error);
+        // Whatever became of a later hop, the first one was sent.
+        throw answered ? new FetchFailure(url, true, error.cause) : error;
+      }
+    }
+  };
+}
