@@ -1,0 +1,152 @@
+// Progress is the agent status and one message. That message is a stream while it can be, and is otherwise edited.
+import type { Attempt, Display, OnScreen } from '../../src/channel/adapter.ts';
+import type { Answer } from '../../src/channel/content.ts';
+import type { Address } from '../../src/channel/message.ts';
+import { RateLimited, Refused } from '../../src/channel/send-error.ts';
+import type { Slack } from './client.ts';
+import type { SlackMessage } from './contents.ts';
+import { isRefusal, unlessRefused } from './errors.ts';
+import { mayHoldLink } from './links.ts';
+import { type Post, renderProgress } from './render.ts';
+import { edit, post, remove } from './send.ts';
+import { resetStatus, setStatus } from './status.ts';
+import { advance, canStream, emptyStream, type Streamed, startStream, stopStream } from './stream.ts';
+import { findOwnPost, keyOf } from './thread.ts';
+
+/** A workspace gets about 100 appends and 50 edits a minute. */
+const STREAM_INTERVAL_MS = 1000;
+const EDIT_INTERVAL_MS = 2000;
+/** Lets a quiet stream be closed before Slack ends it. */
+const REFRESH_MS = 30_000;
+const FEATURE_RECHECK_MS = 10 * 60_000;
+const FEATURE_OFF = ['feature_disabled', 'missing_scope', 'unknown_method'];
+/** How far a stream's timestamp can be from the moment that it was asked for, clock skew included. */
+const OPENING_WINDOW_MS = 30_000;
+
+export type Shown = {
+  key: string;
+  /** The agent status may be on. */
+  status: boolean;
+  /** Set before the message is asked for, since a crash can come before its `ts` is known. */
+  openingAt?: number;
+  ts?: string;
+  /** While the message is an open stream. */
+  streamed?: Streamed;
+  /** Once it is not: its blocks, as JSON. */
+  edited?: string;
+  /** The person pressed Stop, or the message can no longer be changed. */
+  ended?: boolean;
+};
+
+/** Remembers that Slack will not offer something for a while, which saves asking on every turn. */
+function optionalFeature() {
+  let offUntil = 0;
+  return {
+    isOn: () => Date.now() >= offUntil,
+    noteFailure(error: unknown) {
+      if (error instanceof RateLimited) offUntil = Date.now() + error.retryAfterMs;
+      if (isRefusal(error, ...FEATURE_OFF)) offUntil = Date.now() + FEATURE_RECHECK_MS;
+    },
+  };
+}
+
+export function createProgress(slack: Slack) {
+  const statuses = optionalFeature();
+  const streams = optionalFeature();
+
+  async function show(to: Address, soFar: Answer, { key, onScreen, remember }: Display<Shown>): Promise<Shown> {
+    let shown = onScreen ? await recover(to, onScreen) : { key, status: Boolean(to.thread) && statuses.isOn() };
+    if (shown.status && (!onScreen || onScreen.stale)) {
+      await remember(shown);
+      await setStatus(slack, to, 'processing').catch(statuses.noteFailure);
+    }
+    if (shown.ended) return shown;
+    if (shown.ts) return update(to, soFar, shown, shown.ts);
+    if (!soFar.markdown.trim() && soFar.tasks.length === 0) return shown;
+
+    const first = streams.isOn() && canStream(to) ? advance(emptyStream(), soFar) : undefined;
+    if (first?.chunks.length === 0) return shown;
+    shown = { ...shown, openingAt: Date.now() };
+    await remember(shown);
+    shown = { ...shown, ...(await open(to, soFar, shown.key, first)) };
+    await remember(shown);
+    return shown;
+  }
+
+  async function open(to: Address, soFar: Answer, key: string, first: ReturnType<typeof advance>) {
+    try {
+      if (first) return { ts: await startStream(slack, to, first.chunks), streamed: first.streamed };
+    } catch (error) {
+      if (!(error instanceof Refused || error instanceof RateLimited)) throw error;
+      streams.noteFailure(error);
+    }
+    const message = renderProgress(soFar);
+    return { ts: await post(slack, to, message, { key, doubts: 0 }), edited: JSON.stringify(message.blocks) };
+  }
+
+  async function update(to: Address, soFar: Answer, { streamed, ...shown }: Shown, ts: string): Promise<Shown> {
+    if (streamed) {
+      const next = advance(streamed, soFar);
+      try {
+        if (next?.chunks.length) await slack.web.chat.appendStream({ channel: to.chat, ts, chunks: next.chunks });
+        if (next) return { ...shown, streamed: next.streamed };
+      } catch (error) {
+        if (isRefusal(error, 'stopped_by_user')) return { ...shown, ended: true };
+        if (!(error instanceof Refused)) throw error;
+      }
+      await stopStream(slack, to, ts);
+    }
+    const message = renderProgress(soFar);
+    const edited = JSON.stringify(message.blocks);
+    if (edited === shown.edited) return shown;
+    return (await tryEdit(to, ts, message, shown.key)) ? { ...shown, edited } : { ...shown, ended: true };
+  }
+
+  async function tryEdit(to: Address, ts: string, message: Post, key: string): Promise<boolean | undefined> {
+    return edit(slack, to, ts, message, key).then(() => true, unlessRefused());
+  }
+
+  /** Turns a stale note into a true one: the message is found, is no longer streaming, and holds nobody knows what. */
+  async function recover(to: Address, { shown, stale }: OnScreen<Shown>): Promise<Shown> {
+    if (!stale) return shown;
+    const { key, status, openingAt } = shown;
+    // Of the bot's messages, only streams and files have no key.
+    const isIt = (message: SlackMessage) =>
+      keyOf(message) === key ||
+      (!keyOf(message) && !message.files && Math.abs(Number(message.ts) * 1000 - (openingAt ?? 0)) < OPENING_WINDOW_MS);
+    const ts = shown.ts ?? (openingAt ? await findOwnPost(slack, to, isIt) : undefined);
+    if (ts && !shown.edited) await stopStream(slack, to, ts);
+    return { key, status, ts };
+  }
+
+  /** Closes the message, lets `last` deal with it, and ends the status whatever came of that. */
+  async function finish(to: Address, onScreen: OnScreen<Shown>, last: (ts?: string) => Promise<void>) {
+    try {
+      const { ts, streamed } = await recover(to, onScreen);
+      if (ts && streamed) await stopStream(slack, to, ts);
+      await last(ts);
+    } finally {
+      if (onScreen.shown.status) await resetStatus(slack, to);
+    }
+  }
+
+  return {
+    intervalMs: (to: Address) => (streams.isOn() && canStream(to) ? STREAM_INTERVAL_MS : EDIT_INTERVAL_MS),
+    refreshMs: () => REFRESH_MS,
+    show: (to: Address, soFar: Answer, display: Display<Shown>) =>
+      show(to, soFar, display).catch((error: unknown) => {
+        throw error instanceof RateLimited ? new RateLimited(error.retryAfterMs, 'progress') : error;
+      }),
+    clear: (to: Address, onScreen: OnScreen<Shown>) =>
+      finish(to, onScreen, async (ts) => {
+        if (ts) await remove(slack, to, ts);
+      }),
+    /** Overwrites the message with the answer. Where that cannot be done, or not safely, a new post takes its place. */
+    replace: (to: Address, onScreen: OnScreen<Shown>, part: Post, attempt: Attempt) =>
+      finish(to, onScreen, async (ts) => {
+        if (ts && !mayHoldLink(part) && (await tryEdit(to, ts, part, attempt.key))) return;
+        if (ts) await remove(slack, to, ts);
+        await post(slack, to, part, attempt);
+      }),
+  };
+}

@@ -1,0 +1,59 @@
+import type { types } from '@slack/bolt';
+import type { Answer, Task } from '../../src/channel/content.ts';
+import type { Address } from '../../src/channel/message.ts';
+import { Unconfirmed } from '../../src/channel/send-error.ts';
+import { clip } from './blocks.ts';
+import type { Slack } from './client.ts';
+import { unlessRefused } from './errors.ts';
+import { withoutLinks } from './links.ts';
+import { slackStreamDelta } from './markdown.ts';
+import { isDirect, toSlackId } from './places.ts';
+import { describeTask } from './render.ts';
+
+/** Slack ends a stream after about five minutes, and refuses it near 11,000 bytes, task cards included. */
+const LIFETIME_MS = 4 * 60_000;
+const MAX_BYTES = 10_000;
+const TASK_TITLE_CHARS = 250;
+
+const STATUSES = { running: 'in_progress', done: 'complete', failed: 'error', waiting: 'pending' } as const;
+
+/** What an open stream holds: the Markdown that it has taken in, and each task's card as JSON. */
+export type Streamed = { startedAt: number; source: string; tasks: Record<string, string>; bytes: number };
+
+export const emptyStream = (): Streamed => ({ startedAt: Date.now(), source: '', tasks: {}, bytes: 0 });
+
+export const canStream = (to: Address): boolean => Boolean(to.thread && (to.person || isDirect(to.chat)));
+
+/** The chunks that bring a stream up to date, or nothing if it cannot go on: it is old or full, or the text began anew. */
+export function advance(before: Streamed, { markdown, tasks }: Answer) {
+  if (Date.now() - before.startedAt > LIFETIME_MS || !markdown.startsWith(before.source)) return;
+  const cards = tasks.map(taskCard);
+  const chunks: types.AnyChunk[] = cards.filter((card) => before.tasks[card.id] !== JSON.stringify(card));
+  const { text, offset } = slackStreamDelta(markdown, before.source.length, false);
+  if (text) chunks.push({ type: 'markdown_text', text: withoutLinks(text) });
+
+  const bytes = before.bytes + (chunks.length > 0 ? Buffer.byteLength(JSON.stringify(chunks)) : 0);
+  if (bytes > MAX_BYTES) return;
+  const shownTasks = Object.fromEntries(cards.map((card) => [card.id, JSON.stringify(card)]));
+  return { chunks, streamed: { ...before, source: markdown.slice(0, offset), tasks: shownTasks, bytes } };
+}
+
+const taskCard = (task: Task): types.TaskUpdateChunk => ({
+  type: 'task_update',
+  id: task.id,
+  // Slack does not say whether a title is markup, so it gets no angle bracket, which needs no escaping either way.
+  title: clip(withoutLinks(describeTask(task)).replaceAll('<', '‹'), TASK_TITLE_CHARS) || '…',
+  status: STATUSES[task.state],
+});
+
+export async function startStream({ web, bot }: Slack, to: Address, chunks: types.AnyChunk[]): Promise<string> {
+  const recipient = to.person ? { recipient_user_id: toSlackId(to.person), recipient_team_id: bot.teamId } : {};
+  const { ts } = await web.chat.startStream({ channel: to.chat, thread_ts: to.thread ?? '', chunks, ...recipient });
+  if (!ts) throw new Unconfirmed('chat.startStream named no message');
+  return ts;
+}
+
+/** Safe to repeat, and for a stream that Slack or a person has ended. */
+export async function stopStream({ web }: Slack, to: Address, ts: string): Promise<void> {
+  await web.chat.stopStream({ channel: to.chat, ts }).catch(unlessRefused());
+}
