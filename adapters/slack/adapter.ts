@@ -17,7 +17,9 @@ import { createWebhook } from './webhook.ts';
 export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Adapter<Post, Shown>> {
   const { SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = env;
   if (!appToken && !signingSecret) {
-    throw new UserError('Slack needs SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP): run `errand setup slack`.');
+    throw new UserError(
+      'Slack needs SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP): run `errand setup slack`.',
+    );
   }
   const slack = await signIn(env, services);
   const people = createPeople(slack);

@@ -47,6 +47,10 @@ const renderButton = (button: Button, index: number): types.Button => ({
   ...('url' in button ? { url: button.url } : { value: button.action }),
 });
 
-const literal = (text: string, style?: types.RichTextText['style']): types.RichTextText => ({ type: 'text', text, style });
+const literal = (text: string, style?: types.RichTextText['style']): types.RichTextText => ({
+  type: 'text',
+  text,
+  style,
+});
 const bold = (text: string) => literal(text, { bold: true });
 const line = (...elements: types.RichTextText[]): types.RichTextSection => ({ type: 'rich_text_section', elements });

@@ -24,7 +24,10 @@ export class Client extends webApi.WebClient {
   }
 }
 
-export const clientOptions = (apiUrl: string | undefined, { fetch, log }: AdapterServices): webApi.WebClientOptions => ({
+export const clientOptions = (
+  apiUrl: string | undefined,
+  { fetch, log }: AdapterServices,
+): webApi.WebClientOptions => ({
   slackApiUrl: apiUrl || undefined,
   fetch,
   logger: boltLogger(log),

@@ -30,7 +30,19 @@ export const filesOf = ({ files }: SlackMessage): Attachment[] | undefined =>
   }));
 
 /** The keys under which blocks and attachments keep what a reader sees, in reading order. */
-const VISIBLE = ['pretext', 'title', 'title_link', 'text', 'value', 'alt_text', 'fields', 'elements', 'rows', 'blocks', 'footer'];
+const VISIBLE = [
+  'pretext',
+  'title',
+  'title_link',
+  'text',
+  'value',
+  'alt_text',
+  'fields',
+  'elements',
+  'rows',
+  'blocks',
+  'footer',
+];
 
 /** The words in blocks or attachments, still in Slack's markup. Alerts often have nothing in `text`. */
 export function wordsIn(node: unknown, separator = '\n'): string {

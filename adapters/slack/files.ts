@@ -12,12 +12,20 @@ const SLACK_ORIGIN = /^https:\/\/[\w.-]+\.slack(-gov)?\.com$/;
 export async function upload(slack: Slack, to: Address, { name, data }: FileContent, doubts: number): Promise<void> {
   const { web, fetch } = slack;
   // A file's message takes no metadata, so it is known by its name and size.
-  const holdsIt = ({ files }: SlackMessage) => Boolean(files?.some((file) => file.name === name && file.size === data.length));
+  const holdsIt = ({ files }: SlackMessage) =>
+    Boolean(files?.some((file) => file.name === name && file.size === data.length));
   if (doubts > 0 && (await findOwnPost(slack, to, holdsIt))) return;
 
-  const { upload_url = '', file_id = '' } = await web.files.getUploadURLExternal({ filename: name, length: data.length });
+  const { upload_url = '', file_id = '' } = await web.files.getUploadURLExternal({
+    filename: name,
+    length: data.length,
+  });
   try {
-    const response = await fetch(upload_url, { method: 'POST', body: data, signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS) });
+    const response = await fetch(upload_url, {
+      method: 'POST',
+      body: data,
+      signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
+    });
     await response.text();
     if (!response.ok) throw new Error(`status ${response.status}`);
   } catch (error) {
@@ -40,7 +48,11 @@ export async function download(slack: Slack, { name, ref }: Attachment, maxBytes
     if ((file.size ?? 0) > maxBytes) throw tooLarge();
 
     const headers = { authorization: `Bearer ${web.token}` };
-    const response = await fetch(url, { headers, redirect: 'manual', signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS) });
+    const response = await fetch(url, {
+      headers,
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
+    });
     // Slack sends its sign-in page, as a success, in place of a file that the token may not read.
     const isSignInPage = response.headers.get('content-type')?.startsWith('text/html') && file.mimetype !== 'text/html';
     if (!response.ok || isSignInPage) {

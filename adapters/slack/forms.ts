@@ -17,7 +17,9 @@ export const canShow = ({ fields }: Form): boolean => fields.length <= MAX_FIELD
 function fits(field: Field): boolean {
   if (!isWithin(field.name, NAME_CHARS)) return false;
   if (!('options' in field)) return (field.initial ?? '').length <= MAX_TEXT_CHARS;
-  return isWithin(field.options, MAX_OPTIONS) && field.options.every(({ value }) => isWithin(value, OPTION_VALUE_CHARS));
+  return (
+    isWithin(field.options, MAX_OPTIONS) && field.options.every(({ value }) => isWithin(value, OPTION_VALUE_CHARS))
+  );
 }
 
 const isWithin = ({ length }: { length: number }, max: number) => length > 0 && length <= max;

@@ -35,7 +35,8 @@ export function createDispatch(slack: Slack, people: People): Dispatch {
   const toMessage = messageReader(slack.bot, people.knownName);
   return async (payload, host) => {
     if (!isObject(payload)) return;
-    if (payload.type === 'app_rate_limited') return slack.log.warn('Slack is dropping events: its hourly cap is reached');
+    if (payload.type === 'app_rate_limited')
+      return slack.log.warn('Slack is dropping events: its hourly cap is reached');
     if (payload.type !== 'event_callback') return interact(slack, people, payload, host);
 
     const { data: event } = knownEvent.safeParse(payload.event);

@@ -2,11 +2,10 @@
 // enough to leak what a model wrote into an address, so neither ever carries a link.
 import type { Post } from './render.ts';
 
-const LINK_TARGET = /\[([^[\]\n]*)\]\([^()\s]*\)/g;
 const LINK_JOINT = /:(?=\/\/)|(?<=[\p{L}\p{N}])\.(?=\p{L}{2})/gu;
 
 export const mayHoldLink = ({ blocks }: Post): boolean =>
   blocks.some((block) => block.type === 'markdown' && block.text.search(LINK_JOINT) >= 0);
 
-/** Reads the same, but a zero-width space breaks every address. For progress, which the answer overwrites. */
-export const withoutLinks = (text: string): string => text.replace(LINK_TARGET, '$1').replace(LINK_JOINT, '$&\u200b');
+/** For titles and notifications: reads the same, but a zero-width space breaks every address. */
+export const withoutLinks = (text: string): string => text.replace(LINK_JOINT, '$&\u200b');

@@ -9,12 +9,14 @@ type Reference = { sigil: string; id: string; label?: string };
 function decode(text: string, write: (reference: Reference) => string): string {
   return text
     .replace(TOKEN, (_, target: string, label?: string) => {
-      if (target.startsWith('!subteam^')) return write({ sigil: '@', id: target.slice(9), label: label?.replace('@', '') });
+      if (target.startsWith('!subteam^'))
+        return write({ sigil: '@', id: target.slice(9), label: label?.replace('@', '') });
       if (target.startsWith('!')) return label || `@${target.slice(1)}`;
       if (/^[@#]/.test(target)) return write({ sigil: target.charAt(0), id: target.slice(1), label });
       if (!label) return target;
       // Slack makes links of bare domains, addresses and phone numbers, and keeps what was typed as the label.
-      const typed = target === label || target.replace(/^(https?:\/\/|mailto:)/, '') === label || target.startsWith('tel:');
+      const typed =
+        target === label || target.replace(/^(https?:\/\/|mailto:)/, '') === label || target.startsWith('tel:');
       return typed ? label : `[${label}](${target})`;
     })
     .replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);

@@ -19,7 +19,8 @@ export function createPeople({ web }: Slack) {
     max: CACHED_PEOPLE,
     ttl: PROFILE_TTL_MS,
     async fetchMethod(id) {
-      const { user } = (await web.users.info({ user: id }).catch(unlessRefused('user_not_found', 'user_not_visible'))) ?? {};
+      const { user } =
+        (await web.users.info({ user: id }).catch(unlessRefused('user_not_found', 'user_not_visible'))) ?? {};
       if (!user) return { teams: [] };
       const name = user.profile?.display_name || user.real_name || user.name;
       if (user.deleted || user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.is_bot) {

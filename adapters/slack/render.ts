@@ -2,7 +2,7 @@ import type { types } from '@slack/bolt';
 import type { Answer, Task } from '../../src/channel/content.ts';
 import { clip, smallPrint } from './blocks.ts';
 import { withoutLinks } from './links.ts';
-import { escapeSlackText, toSlackParts } from './markdown.ts';
+import { escapeSlackText, slackStreamDelta, toSlackParts } from './markdown.ts';
 
 /** An edit allows 4,000, which this keeps to even when they are counted as bytes. */
 const NOTIFICATION_CHARS = 1300;
@@ -15,9 +15,9 @@ const MARKS: Record<Task['state'], string> = { running: '…', done: '✓', fail
 export type Post = { blocks: types.KnownBlock[]; text: string; plain?: string };
 
 export function renderAnswer({ markdown, tasks }: Answer): [Post, ...Post[]] {
-  const [first, ...rest] = toSlackParts(markdown)
-    .filter((part) => part.markdown.trim())
-    .map(({ markdown: text, plain }): Post => ({ blocks: [{ type: 'markdown', text }], text: notification(plain), plain }));
+  const [first, ...rest] = toSlackParts(markdown).map(
+    ({ markdown: text, plain }): Post => ({ blocks: [{ type: 'markdown', text }], text: notification(plain), plain }),
+  );
   if (first && tasks.length === 0) return [first, ...rest];
 
   const line = taskLine(tasks) || '…';
@@ -27,11 +27,13 @@ export function renderAnswer({ markdown, tasks }: Answer): [Post, ...Post[]] {
 
 /** The start of the answer so far. Only what one message can show is read, so the cost stays flat as it grows. */
 export function renderProgress({ markdown, tasks }: Answer): Post {
-  return renderAnswer({ markdown: withoutLinks(clip(markdown, PROGRESS_CHARS)), tasks })[0];
+  const withLinksAsCode = slackStreamDelta(clip(markdown, PROGRESS_CHARS), 0, true).text;
+  return renderAnswer({ markdown: withLinksAsCode, tasks })[0];
 }
 
 /** Shortens escaped text without leaving half an entity. */
-export const notification = (escaped: string): string => clip(escaped, NOTIFICATION_CHARS).replace(/&\w*…$/, '…') || '…';
+export const notification = (escaped: string): string =>
+  clip(escaped, NOTIFICATION_CHARS).replace(/&\w*…$/, '…') || '…';
 
 export const describeTask = ({ title, detail }: Task): string => (detail ? `${title}: ${detail}` : title);
 

@@ -7,7 +7,13 @@ import type { Post } from './render.ts';
 import { findOwnPost, keyOf } from './thread.ts';
 
 export const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false };
-const BAD_BLOCKS = ['invalid_blocks', 'invalid_blocks_format', 'msg_blocks_too_long', 'msg_blocks_too_many', 'msg_too_long'];
+const BAD_BLOCKS = [
+  'invalid_blocks',
+  'invalid_blocks_format',
+  'msg_blocks_too_long',
+  'msg_blocks_too_many',
+  'msg_too_long',
+];
 
 /** Posting has no idempotency key, so each post carries its own, by which a later attempt finds it. */
 const stamp = (key: string) => ({ event_type: 'errand_message', event_payload: { key } });

@@ -16,19 +16,38 @@ export const manifest = {
     agent_view: { agent_description: DESCRIPTION },
     app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
     // Escaping is what turns a typed @name or #channel into its id.
-    slash_commands: [{ command: '/errand', description: 'Use and manage Errand', usage_hint: 'help', should_escape: true }],
+    slash_commands: [
+      { command: '/errand', description: 'Use and manage Errand', usage_hint: 'help', should_escape: true },
+    ],
   },
   oauth_config: {
     scopes: {
       bot: [
-        'app_mentions:read', 'assistant:write', 'channels:history', 'chat:write', 'commands', 'files:read', 'files:write',
-        'groups:history', 'im:history', 'im:write', 'mpim:history', 'users:read',
+        'app_mentions:read',
+        'assistant:write',
+        'channels:history',
+        'chat:write',
+        'commands',
+        'files:read',
+        'files:write',
+        'groups:history',
+        'im:history',
+        'im:write',
+        'mpim:history',
+        'users:read',
       ],
     },
   },
   settings: {
     event_subscriptions: {
-      bot_events: ['agent_session_stopped', 'app_mention', 'message.channels', 'message.groups', 'message.im', 'message.mpim'],
+      bot_events: [
+        'agent_session_stopped',
+        'app_mention',
+        'message.channels',
+        'message.groups',
+        'message.im',
+        'message.mpim',
+      ],
     },
     interactivity: { is_enabled: true },
     socket_mode_enabled: true,
@@ -44,7 +63,9 @@ export async function setUp(guide: SetupGuide, env: NodeJS.ProcessEnv, services:
   guide.say('2. Under Install App, install it to the workspace and copy the Bot User OAuth Token.');
   const SLACK_BOT_TOKEN = await guide.askSecret('Bot token (xoxb-…)', async (answer) => {
     const { bot } = await signIn({ ...env, SLACK_BOT_TOKEN: answer }, services);
-    const missing = manifest.oauth_config.scopes.bot.filter((scope) => scope !== OPTIONAL_SCOPE && bot.scopes?.includes(scope) === false);
+    const missing = manifest.oauth_config.scopes.bot.filter(
+      (scope) => scope !== OPTIONAL_SCOPE && bot.scopes?.includes(scope) === false,
+    );
     if (missing.length > 0) {
       throw new UserError(`The app lacks ${missing.join(', ')}: add that under OAuth & Permissions and reinstall it.`);
     }

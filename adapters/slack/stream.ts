@@ -30,7 +30,7 @@ export function advance(before: Streamed, { markdown, tasks }: Answer) {
   const cards = tasks.map(taskCard);
   const chunks: types.AnyChunk[] = cards.filter((card) => before.tasks[card.id] !== JSON.stringify(card));
   const { text, offset } = slackStreamDelta(markdown, before.source.length, false);
-  if (text) chunks.push({ type: 'markdown_text', text: withoutLinks(text) });
+  if (text) chunks.push({ type: 'markdown_text', text });
 
   const bytes = before.bytes + (chunks.length > 0 ? Buffer.byteLength(JSON.stringify(chunks)) : 0);
   if (bytes > MAX_BYTES) return;

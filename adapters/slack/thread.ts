@@ -18,7 +18,9 @@ async function* pages({ web }: Slack, at: Address, range: { oldest?: string; lat
   let cursor: string | undefined;
   for (let count = 0; count < MAX_PAGES; count++) {
     const query = { channel: at.chat, limit: PAGE_SIZE, include_all_metadata: true, cursor, ...range };
-    const page = await (at.thread ? web.conversations.replies({ ...query, ts: at.thread }) : web.conversations.history(query));
+    const page = await (at.thread
+      ? web.conversations.replies({ ...query, ts: at.thread })
+      : web.conversations.history(query));
     const messages = (page.messages ?? []).flatMap((message) => slackMessage.safeParse(message).data ?? []);
     yield { messages, isLast: !page.has_more };
     cursor = page.response_metadata?.next_cursor;
@@ -66,7 +68,8 @@ function toQuote(message: SlackMessage, nameOf: NameOf): Quote {
   // A person's blocks only repeat their text, while an app's text only sums up its blocks.
   const body = bot_id ? wordsIn(blocks) || text : text || wordsIn(blocks);
   return {
-    author: user && !bot_id ? (nameOf(user) ?? toNeutralId(user)) : `${username ?? bot_profile?.name ?? 'An app'} (bot)`,
+    author:
+      user && !bot_id ? (nameOf(user) ?? toNeutralId(user)) : `${username ?? bot_profile?.name ?? 'An app'} (bot)`,
     text: toReadable(wordsIn([body, wordsIn(attachments)]), nameOf),
     attachments: filesOf(message),
   };

@@ -20,7 +20,11 @@ const APP_TOKEN: TokenKind = {
 export function signIn(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Slack> {
   return tryToken(BOT_TOKEN, env, services, async (web) => {
     const { user_id = '', team_id = '', team = team_id, response_metadata } = await web.auth.test();
-    return { ...services, web, bot: { userId: user_id, teamId: team_id, teamName: team, scopes: response_metadata?.scopes } };
+    return {
+      ...services,
+      web,
+      bot: { userId: user_id, teamId: team_id, teamName: team, scopes: response_metadata?.scopes },
+    };
   });
 }
 
@@ -45,6 +49,8 @@ async function tryToken<Result>(
   } catch (error) {
     if (error instanceof SlackRefusal) throw new UserError(`Slack refused ${variable} (${error.code}): ${fix}.`);
     const { host } = new URL(web.slackApiUrl);
-    throw new UserError(`Slack could not be reached at ${host} (${messageOf(error)}): check the network and try again.`);
+    throw new UserError(
+      `Slack could not be reached at ${host} (${messageOf(error)}): check the network and try again.`,
+    );
   }
 }

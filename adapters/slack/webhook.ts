@@ -12,7 +12,8 @@ export function createWebhook({ log }: Slack, signingSecret: string, dispatch: D
     path: WEBHOOK_PATH,
     async handle(request, host) {
       if (!isSigned(request, signingSecret)) {
-        if (!warned) log.warn(`A request to ${WEBHOOK_PATH} was not signed right: check SLACK_SIGNING_SECRET and the clock`);
+        if (!warned)
+          log.warn(`A request to ${WEBHOOK_PATH} was not signed right: check SLACK_SIGNING_SECRET and the clock`);
         warned = true;
         return { status: 401 };
       }

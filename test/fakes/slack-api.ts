@@ -38,7 +38,8 @@ export function createApi(workspace: Workspace) {
     return { text, blocks, ...(metadata && { metadata }) };
   }
   function noteHazards(content, mayUnfurl: boolean) {
-    for (const hazard of hazards(content, mayUnfurl)) workspace.violations.push(`${hazard} in ${JSON.stringify(content)}`);
+    for (const hazard of hazards(content, mayUnfurl))
+      workspace.violations.push(`${hazard} in ${JSON.stringify(content)}`);
   }
   function shown(channel: string, message) {
     channelOf(channel).everShown.push(workspace.toPost(message).text);
@@ -54,7 +55,8 @@ export function createApi(workspace: Workspace) {
     if (markdown_text) throw new Mistake('invalid_chunks');
     check(streamChunks, chunks, 'invalid_chunks');
     const all = [...before, ...chunks];
-    if (Buffer.byteLength(all.map(({ text, title }) => text ?? title).join('')) > STREAM_BYTES) throw new Mistake('msg_too_long');
+    if (Buffer.byteLength(all.map(({ text, title }) => text ?? title).join('')) > STREAM_BYTES)
+      throw new Mistake('msg_too_long');
     const titles = new Map(all.filter(({ id }) => id).map(({ id, title }) => [id, title]));
     const text = all.map((chunk) => chunk.text ?? '').join('');
     const blocks = [...titles.values(), text].map((text) => ({ type: 'markdown', text }));
@@ -81,7 +83,12 @@ export function createApi(workspace: Workspace) {
     };
   }
   function whisper(args) {
-    workspace.whispers.push({ ...contentOf(args, 40_000, false), channel: args.channel, user: args.user, thread_ts: args.thread_ts });
+    workspace.whispers.push({
+      ...contentOf(args, 40_000, false),
+      channel: args.channel,
+      user: args.user,
+      thread_ts: args.thread_ts,
+    });
     return { message_ts: workspace.newTs() };
   }
   /** The bot's DM is private too, so what lands there may be a private reply. */
@@ -105,12 +112,21 @@ export function createApi(workspace: Workspace) {
       return { channel: { id: directChannel(users) } };
     },
     'conversations.history': (args) =>
-      page(channelOf(args.channel).messages.filter(({ thread_ts }) => !thread_ts).reverse(), args),
+      page(
+        channelOf(args.channel)
+          .messages.filter(({ thread_ts }) => !thread_ts)
+          .reverse(),
+        args,
+      ),
     'conversations.replies'(args) {
       const { messages } = channelOf(args.channel);
       const root = messages.find(({ ts }) => ts === args.ts);
       if (!root) throw new Refusal('thread_not_found');
-      return page(messages.filter(({ thread_ts }) => thread_ts === args.ts), args, root);
+      return page(
+        messages.filter(({ thread_ts }) => thread_ts === args.ts),
+        args,
+        root,
+      );
     },
     'chat.postMessage'(args) {
       const mayUnfurl = args.unfurl_links !== 'false' || args.unfurl_media !== 'false';
@@ -160,7 +176,11 @@ export function createApi(workspace: Workspace) {
     },
     'files.getUploadURLExternal'({ filename, length }) {
       if (!filename || !(Number(length) > 0)) throw new Mistake('missing_argument');
-      const { id } = workspace.addFile({ name: filename, mediaType: 'application/octet-stream', data: Buffer.alloc(0) });
+      const { id } = workspace.addFile({
+        name: filename,
+        mediaType: 'application/octet-stream',
+        data: Buffer.alloc(0),
+      });
       workspace.files.get(id).file.size = Number(length);
       return { file_id: id, upload_url: `${workspace.url}/upload/${id}` };
     },

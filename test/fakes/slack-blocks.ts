@@ -2,9 +2,11 @@
 import { z } from 'zod';
 
 const chars = (max) => z.string().min(1).max(max);
-const plain = (max) => z.strictObject({ type: z.literal('plain_text'), text: chars(max), emoji: z.boolean().optional() });
+const plain = (max) =>
+  z.strictObject({ type: z.literal('plain_text'), text: chars(max), emoji: z.boolean().optional() });
 const text = z.union([plain(3000), z.strictObject({ type: z.literal('mrkdwn'), text: chars(3000) })]);
-const block = (type, shape = {}) => z.strictObject({ type: z.literal(type), block_id: chars(255).optional(), ...shape });
+const block = (type, shape = {}) =>
+  z.strictObject({ type: z.literal(type), block_id: chars(255).optional(), ...shape });
 const element = (type, shape) => z.strictObject({ type: z.literal(type), action_id: chars(255), ...shape });
 const distinct = (key) => (list) => {
   const ids = list.flatMap((item) => item[key] ?? []);
@@ -58,7 +60,10 @@ export const modal = z.strictObject({
   private_metadata: z.string().max(3000),
   title: plain(24),
   submit: plain(24),
-  blocks: z.array(z.discriminatedUnion('type', [...anywhere, inputBlock])).max(100).refine(distinct('block_id')),
+  blocks: z
+    .array(z.discriminatedUnion('type', [...anywhere, inputBlock]))
+    .max(100)
+    .refine(distinct('block_id')),
 });
 
 export const streamChunks = z.array(
@@ -86,7 +91,11 @@ export function read(node): string {
 }
 
 const interpreted = (node): string[] =>
-  ['markdown', 'mrkdwn'].includes(node?.type) ? [node.text] : [node?.text ?? [], node?.elements ?? []].flat().flatMap((child) => (typeof child === 'object' ? interpreted(child) : []));
+  ['markdown', 'mrkdwn'].includes(node?.type)
+    ? [node.text]
+    : [node?.text ?? [], node?.elements ?? []]
+        .flat()
+        .flatMap((child) => (typeof child === 'object' ? interpreted(child) : []));
 
 /** What Slack would act on in a message, rather than only show. */
 export function hazards({ text = '', blocks = [], parse = '' }, mayUnfurl: boolean): string[] {

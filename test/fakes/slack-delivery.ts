@@ -46,7 +46,9 @@ export function createDelivery(mode: 'http' | 'socket', server) {
         resolve(acknowledged);
       }
       waiting.set(envelope_id, { socket, settle });
-      socket.send(JSON.stringify({ envelope_id, type, payload, retry_attempt, accepts_response_payload: type !== 'events_api' }));
+      socket.send(
+        JSON.stringify({ envelope_id, type, payload, retry_attempt, accepts_response_payload: type !== 'events_api' }),
+      );
     });
   }
 
@@ -60,7 +62,12 @@ export function createDelivery(mode: 'http' | 'socket', server) {
       ...(retry > 0 && { 'x-slack-retry-num': String(retry) }),
     };
     try {
-      const response = await fetch(`${appUrl}/slack/events`, { method: 'POST', headers, body, signal: AbortSignal.timeout(ACK_MS) });
+      const response = await fetch(`${appUrl}/slack/events`, {
+        method: 'POST',
+        headers,
+        body,
+        signal: AbortSignal.timeout(ACK_MS),
+      });
       await response.text();
       return response.ok;
     } catch {
@@ -73,7 +80,8 @@ export function createDelivery(mode: 'http' | 'socket', server) {
     deliverOnce,
     /** Slack repeats only events. For the rest, this is the person who sees an error and tries again. */
     async deliver(kind: Kind, makePayload: () => object) {
-      for (let retry = 0; !closed && !(await deliverOnce(kind, makePayload(), retry)); retry++) await sleep(REDELIVERY_MS);
+      for (let retry = 0; !closed && !(await deliverOnce(kind, makePayload(), retry)); retry++)
+        await sleep(REDELIVERY_MS);
     },
     pointAt(url: string) {
       appUrl = url;

@@ -16,12 +16,15 @@ export function createInteractions(workspace: Workspace, deliver) {
       const trigger_id = workspace.newId('trigger');
       trigger = { at: Date.now(), user, channel, responses: 0 };
       workspace.triggers.set(trigger_id, trigger);
-      const respondable = payload.type !== 'view_submission' && { response_url: `${workspace.url}/respond/${trigger_id}` };
+      const respondable = payload.type !== 'view_submission' && {
+        response_url: `${workspace.url}/respond/${trigger_id}`,
+      };
       return { ...payload, trigger_id, ...respondable };
     });
     // In the DM itself, an ordinary post is not a reply but what the interaction set going.
     const isReply = (whisper) =>
-      whisper.user === user && (whisper.isDirect ? whisper.files || whisper.channel !== channel : whisper.channel === channel);
+      whisper.user === user &&
+      (whisper.isDirect ? whisper.files || whisper.channel !== channel : whisper.channel === channel);
     const replies = () => workspace.whispers.slice(seen).filter(isReply);
     if (Date.now() - trigger.at > SLOW_ACK_MS) {
       do await sleep(QUIET_MS);
@@ -32,7 +35,10 @@ export function createInteractions(workspace: Workspace, deliver) {
     const messages = replies();
     const posts = messages.map(workspace.toPost);
     return {
-      text: posts.map(({ text }) => text).filter(Boolean).join('\n'),
+      text: posts
+        .map(({ text }) => text)
+        .filter(Boolean)
+        .join('\n'),
       buttons: posts.flatMap(({ buttons }) => buttons),
       files: posts.flatMap(({ files }) => files),
       form: trigger.view && toForm(user, channel, trigger.view),
@@ -52,7 +58,13 @@ export function createInteractions(workspace: Workspace, deliver) {
       user: { id: user },
       team: { id: TEAM },
       channel: { id: channel },
-      container: { type: 'message', channel_id: channel, message_ts: ts ?? workspace.newTs(), thread_ts, is_ephemeral: !ts },
+      container: {
+        type: 'message',
+        channel_id: channel,
+        message_ts: ts ?? workspace.newTs(),
+        thread_ts,
+        is_ephemeral: !ts,
+      },
       message: ts && { ts, thread_ts },
       actions: [{ ...button, action_ts: workspace.newTs() }],
     });
@@ -77,7 +89,13 @@ export function createInteractions(workspace: Workspace, deliver) {
   }
 
   const command = (user: string, channel: string, text: string) =>
-    interact('slash_commands', user, channel, { command: '/errand', text, user_id: user, channel_id: channel, team_id: TEAM });
+    interact('slash_commands', user, channel, {
+      command: '/errand',
+      text,
+      user_id: user,
+      channel_id: channel,
+      team_id: TEAM,
+    });
 
   return { click, command };
 }
@@ -90,7 +108,8 @@ function fill({ element, label, optional }, given) {
     if (!option) throw new Error(`"${label.text}" has no option "${wanted}"`);
     return option;
   };
-  if (!optional && !(given ?? initial_value ?? initial_option ?? initial_options)) throw new Error(`"${label.text}" is required`);
+  if (!optional && !(given ?? initial_value ?? initial_option ?? initial_options))
+    throw new Error(`"${label.text}" is required`);
   if (type === 'plain_text_input') return { type, value: (given ?? initial_value) || null };
   if (type === 'static_select') return { type, selected_option: given ? pick(given) : (initial_option ?? null) };
   return { type, selected_options: given ? [given].flat().map(pick) : (initial_options ?? []) };

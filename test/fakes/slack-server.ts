@@ -49,12 +49,15 @@ export function createSlackServer(workspace: Workspace) {
   }
 
   function callApi(method: string, request, body: Buffer, response) {
-    const json = (result) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(result));
+    const json = (result) =>
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(result));
     const token = method === 'apps.connections.open' ? SECRETS.app : SECRETS.bot;
     if (request.headers.authorization !== `Bearer ${token}`) return json({ ok: false, error: 'invalid_auth' });
 
     const form = [...new URLSearchParams(body.toString())];
-    const args = Object.fromEntries(form.map(([name, value]) => [name, JSON_ARGUMENTS.includes(name) ? JSON.parse(value) : value]));
+    const args = Object.fromEntries(
+      form.map(([name, value]) => [name, JSON_ARGUMENTS.includes(name) ? JSON.parse(value) : value]),
+    );
     record('slack', { method, args });
     workspace.calls.push({ method, args });
 
@@ -62,7 +65,9 @@ export function createSlackServer(workspace: Workspace) {
     if (fault === 'error') return response.writeHead(500).end();
     if (typeof fault === 'object') {
       if ('refuse' in fault) return json({ ok: false, error: fault.refuse });
-      return response.writeHead(429, { 'retry-after': fault.retryAfterSeconds }).end('{"ok":false,"error":"ratelimited"}');
+      return response
+        .writeHead(429, { 'retry-after': fault.retryAfterSeconds })
+        .end('{"ok":false,"error":"ratelimited"}');
     }
     const result = attempt(method, () => {
       if (!methods[method]) throw new Mistake('unknown_method');

@@ -51,14 +51,24 @@ export function createWorkspace() {
     },
     addFile({ name, mediaType, data }) {
       const id = workspace.newId('F');
-      const file = { id, name, mimetype: mediaType, size: data.length, url_private_download: `${workspace.url}/files/${id}` };
+      const file = {
+        id,
+        name,
+        mimetype: mediaType,
+        size: data.length,
+        url_private_download: `${workspace.url}/files/${id}`,
+      };
       workspace.files.set(id, { file, data });
       return file;
     },
     toPost(message) {
       const blocks = message.blocks?.length ? message.blocks : [{ type: 'mrkdwn', text: message.text ?? '' }];
       return {
-        text: blocks.map(read).filter(Boolean).join('\n').replace(/[\u200b\u2060]/g, ''),
+        text: blocks
+          .map(read)
+          .filter(Boolean)
+          .join('\n')
+          .replace(/[\u200b\u2060]/g, ''),
         buttons: buttonsOf(message).map(({ text, url }) => ({ label: text.text, url })),
         files: (message.files ?? []).map(({ id, name }) => ({ name, data: workspace.files.get(id).data })),
       };
@@ -67,7 +77,8 @@ export function createWorkspace() {
   return workspace;
 }
 
-export const buttonsOf = (message) => (message.blocks ?? []).flatMap((block) => (block.type === 'actions' ? block.elements : []));
+export const buttonsOf = (message) =>
+  (message.blocks ?? []).flatMap((block) => (block.type === 'actions' ? block.elements : []));
 
 const newChannel = () => ({
   messages: [],

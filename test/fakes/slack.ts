@@ -64,8 +64,19 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
         redeliver: () => announce(OTHER_TEAM),
         async edit(text: string) {
           const previous_message = { ...message };
-          Object.assign(message, { text: prefix + toSlackText(text), edited: { user: message.user, ts: workspace.newTs() } });
-          await emit({ type: 'message', subtype: 'message_changed', ts: workspace.newTs(), channel, channel_type, message, previous_message });
+          Object.assign(message, {
+            text: prefix + toSlackText(text),
+            edited: { user: message.user, ts: workspace.newTs() },
+          });
+          await emit({
+            type: 'message',
+            subtype: 'message_changed',
+            ts: workspace.newTs(),
+            channel,
+            channel_type,
+            message,
+            previous_message,
+          });
           if (mentionsBot) await emit({ ...message, channel, type: 'app_mention' });
         },
       };
@@ -116,7 +127,10 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
       ...(mode === 'http' ? { SLACK_SIGNING_SECRET: SECRETS.signing } : { SLACK_APP_TOKEN: SECRETS.app }),
     },
     spaces: [],
-    people: Object.fromEntries(Object.entries(USERS).map(([who, { id }]) => [who, `slack:${id}`])) as Record<keyof typeof USERS, string>,
+    people: Object.fromEntries(Object.entries(USERS).map(([who, { id }]) => [who, `slack:${id}`])) as Record<
+      keyof typeof USERS,
+      string
+    >,
     pointAt: delivery.pointAt,
     thread: (where = 'team') => openChat(workspace.addChannel(), where === 'elsewhere'),
     direct: (who: Who) => openChat(directChannel(USERS[who].id)),
