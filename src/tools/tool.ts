@@ -1,6 +1,6 @@
 import type { FileContent } from '../channel/content.ts';
 import type { PersonId } from '../channel/message.ts';
-import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
+import type { BotSettings, ServerSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import type { JsonObject } from '../support/json.ts';
 
 /** A tool as one bot has it, whatever protocol is behind it. */
@@ -46,6 +46,34 @@ export type BotTools = {
   missing: { server: string; reason: string }[];
 };
 
+export type Protocol = NonNullable<ServerSettings['protocol']>;
+
+export type ToolSummary = {
+  name: string;
+  description: string;
+  /** The server's own annotations, such as `readOnlyHint`: a suggestion to the admin, never a permission. */
+  hints: JsonObject;
+  /** Why the tool cannot be offered to a model. */
+  setAside?: string;
+};
+
+export type ServerCatalogue = {
+  protocol?: Protocol;
+  /** Why the last listing failed. The tools are then those of the last one that worked. */
+  problem?: string;
+  /** As the server last listed them. */
+  tools: (ToolSummary & { state: 'pinned' | 'changed' | 'new'; fingerprint: string })[];
+};
+
+export type ToolChange = {
+  /** `server/name`. */
+  id: string;
+  state: 'changed' | 'new';
+  fingerprint: string;
+  /** Lines that start with `-`, `+` or a space. This is the server's text, so show it as code. */
+  difference: string;
+};
+
 export interface Toolbox {
   /** Called for every turn. It asks no server, and gives the same object until the settings or the catalogue change. */
   toolsOf(bot: BotSettings, settings: Settings): Promise<BotTools>;
@@ -54,5 +82,18 @@ export interface Toolbox {
    * when settings change; each server has a deadline. The toolbox keeps the catalogue fresh from then on.
    */
   refresh(settings: Settings): Promise<string[]>;
+  /** What is stored about a server. Throws a `UserError` when the settings have no such server. */
+  catalogueOf(server: string, settings: Settings): Promise<ServerCatalogue>;
+  /** Lists a server's tools and stores nothing. Throws a `UserError` that says what to do. */
+  test(server: ServerSettings): Promise<{ protocol: Protocol; tools: ToolSummary[] }>;
+  /** What waits for an admin in the tool `server/name`, if anything does. */
+  changeOf(id: string, settings: Settings): Promise<ToolChange | undefined>;
+  /** Pins the tool's present definition. False when that is no longer the one with this fingerprint. */
+  accept(id: string, fingerprint: string, settings: Settings): Promise<boolean>;
+  /**
+   * Of all the processes that set a listener, one calls it for each change of a tool that a bot has. It is called
+   * again only if it throws, or if the process dies before that call is recorded.
+   */
+  onChange(listener: (change: ToolChange) => Promise<void>): void;
   close(): Promise<void>;
 }

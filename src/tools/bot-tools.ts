@@ -1,0 +1,80 @@
+import type { BotSettings, ServerSettings, Settings, ToolSettings } from '../settings/schema.ts';
+import { adaptDefinition } from './adapt.ts';
+import { callTool } from './call.ts';
+import { type Catalogue, serverIdOf } from './catalogue.ts';
+import type { Endpoint } from './connection.ts';
+import { credentialProblem } from './credential.ts';
+import { offeredName } from './names.ts';
+import type { Pool } from './pool.ts';
+import type { BotTools, Tool } from './tool.ts';
+
+type Parts = { catalogue: Catalogue; pool: Pool; endpointOf(server: ServerSettings): Endpoint };
+
+export const NO_TOOLS = 'No tools were found on it. Check its url, and what its key is allowed to see.';
+
+/** A tool's own name may hold a slash. A server's cannot. */
+export function splitId(id: string): [server: string, tool: string] {
+  const [server = '', ...rest] = id.split('/');
+  return [server, rest.join('/')];
+}
+
+export const serverNamed = (name: string, { servers }: Settings): ServerSettings | undefined =>
+  Object.hasOwn(servers, name) ? servers[name] : undefined;
+
+/** Undefined when the bot does not have the tool. */
+export function toolSettingsOf(bot: BotSettings, server: string, tool: string): ToolSettings | undefined {
+  const [all, own] = [bot.tools[`${server}/*`], bot.tools[`${server}/${tool}`]];
+  return (all ?? own) && { ...all, ...own };
+}
+
+/** Puts a bot's tools together from its settings and the stored catalogue. */
+export async function assembleTools(parts: Parts, bot: BotSettings, settings: Settings): Promise<BotTools> {
+  const assembled: BotTools = { tools: [], missing: [] };
+  for (const server of new Set(Object.keys(bot.tools).map((id) => splitId(id)[0]).sort())) {
+    const found = await toolsFrom(parts, bot, server, serverNamed(server, settings));
+    if (typeof found === 'string') assembled.missing.push({ server, reason: found });
+    else assembled.tools.push(...found);
+  }
+  return assembled;
+}
+
+/** The bot's tools on one server, or the reason why it has none. */
+async function toolsFrom(parts: Parts, bot: BotSettings, serverName: string, server?: ServerSettings) {
+  if (!server) return 'There is no server of that name in the settings.';
+  const unusable = credentialProblem(server);
+  if (unusable) return unusable;
+  const stored = await parts.catalogue.load(serverIdOf(serverName, server));
+  if (!stored.protocol) return stored.problem ?? 'Its tools have not been listed yet. Try again in a moment.';
+  if (stored.tools.length === 0) return stored.problem ?? NO_TOOLS;
+
+  const protocol = server.protocol ?? stored.protocol;
+  const endpoint = parts.endpointOf(server);
+  const tools: Tool[] = [];
+  let reason = 'It lists none of the tools that this bot names. Check their spelling.';
+  for (const { name, pinned, latest, state, fingerprint } of stored.tools) {
+    const settings = toolSettingsOf(bot, serverName, name);
+    if (!settings) continue;
+    const adapted = adaptDefinition(pinned);
+    if ('setAside' in adapted) {
+      reason = `${name} was set aside. ${adapted.setAside}`;
+      continue;
+    }
+    const unreviewed = state !== 'pinned';
+    const description = [pinned.description.trim() || name, settings.guidance].filter(Boolean).join('\n\n');
+    const timeoutMs = settings.timeout ?? server.timeout;
+    // An admin marked the tool read-only as it was, not as it has become.
+    const repeatable = settings.readOnly === true && !unreviewed;
+    const target = { protocol, endpoint, definition: latest, timeoutMs, repeatable };
+    tools.push({
+      id: `${serverName}/${name}`,
+      offer: { name: offeredName(serverName, name), description, inputSchema: adapted.inputSchema },
+      settings,
+      fingerprint,
+      unreviewed,
+      ...(server.auth.type !== 'none' && { account: server.auth.account }),
+      check: adapted.check,
+      call: (args, context) => callTool(parts.pool, target, args, context),
+    });
+  }
+  return tools.length > 0 ? tools : reason;
+}

@@ -1,0 +1,138 @@
+import type { ServerSettings, Settings } from '../settings/schema.ts';
+import { type Database, statement } from '../store/database.ts';
+import { UserError } from '../support/errors.ts';
+import type { Log } from '../support/log.ts';
+import { NO_TOOLS, toolSettingsOf } from './bot-tools.ts';
+import { type Catalogue, serverIdOf } from './catalogue.ts';
+import { describeChange } from './change.ts';
+import { type Listing, MAX_LISTING_MS } from './listing.ts';
+import type { Protocol, ToolChange } from './tool.ts';
+
+type Parts = {
+  database: Database;
+  catalogue: Catalogue;
+  log: Log;
+  list(server: ServerSettings, likely?: Protocol): Promise<Listing>;
+};
+type Watched = { id: string; name: string; server: ServerSettings };
+
+export const TICK_MS = 5000;
+const FRESH_MS = 5 * 60_000;
+const RETRY_MS = 10_000;
+const CLAIM_MS = 2 * MAX_LISTING_MS;
+
+// Another process may keep a server of the same name at another address, as a terminal's demo does. So besides the
+// addresses that this process saw replaced, only those that nobody has listed for a while are dropped.
+const REGISTER = statement(
+  'register-tool-servers',
+  `WITH dropped AS (
+     DELETE FROM "ToolServer"
+     WHERE name = ANY($2) AND id <> ALL($1) AND (id = ANY($3) OR "dueAt" < now() - interval '1 hour'))
+   INSERT INTO "ToolServer" (id, name, "dueAt")
+   SELECT *, now() + interval '${CLAIM_MS} ms' FROM unnest($1::text[], $2::text[]) ON CONFLICT DO NOTHING`,
+);
+const CLAIM_DUE = statement<{ id: string }>(
+  'claim-tool-servers',
+  `UPDATE "ToolServer" SET "dueAt" = now() + interval '${CLAIM_MS} ms'
+   WHERE id = ANY($1) AND "dueAt" <= now() RETURNING id`,
+);
+const SCHEDULE = statement(
+  'schedule-tool-server',
+  `UPDATE "ToolServer" SET "dueAt" = now() + $2 * interval '1 ms' WHERE id = $1`,
+);
+
+/** Keeps the catalogue fresh for the servers in this process's settings, and touches no others. */
+export function createRefresher({ database, catalogue, log, list }: Parts) {
+  let watched: Watched[] = [];
+  let bots: Settings['bots'][string][] = [];
+  let listener: ((change: ToolChange) => Promise<void>) | undefined;
+  let closed = false;
+  /** Addresses of servers that said their tools changed. They wait for the tick, however often they say so. */
+  const stale = new Set<string>();
+  const running = new Set<Promise<unknown>>();
+  const announcing = new Set<string>();
+
+  function inBackground(work: Promise<unknown>) {
+    const done = work
+      .catch((error) => log.warn({ error }, 'Could not refresh the tool catalogue'))
+      .finally(() => running.delete(done));
+    running.add(done);
+  }
+
+  /** Gives the problem, if there is one. */
+  async function relist({ id, name, server }: Watched): Promise<string | undefined> {
+    let problem: string | undefined;
+    try {
+      const listing = await list(server, (await catalogue.load(id)).protocol);
+      await catalogue.save(id, listing, (tool) => bots.some((bot) => `${name}/${tool}` in bot.tools));
+      if (listing.definitions.length === 0) problem = NO_TOOLS;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      problem = error.message;
+      if (closed) return problem;
+      if (await catalogue.saveProblem(id, problem)) log.info({ server: name, problem }, 'Could not list tools');
+    }
+    await database.run(SCHEDULE, id, problem ? RETRY_MS : FRESH_MS);
+    return problem;
+  }
+
+  async function announce({ id, name }: Watched) {
+    const tell = listener;
+    if (!tell || announcing.has(id)) return;
+    announcing.add(id);
+    try {
+      for (const tool of (await catalogue.load(id)).tools) {
+        if (tool.state === 'pinned' || tool.announced) continue;
+        const change = bots.some((bot) => toolSettingsOf(bot, name, tool.name)) && (await describeChange(name, tool));
+        if (change) await catalogue.announce(tool, () => tell(change));
+      }
+    } finally {
+      announcing.delete(id);
+    }
+  }
+
+  async function tick() {
+    if (watched.length === 0) return;
+    const ids = watched.map(({ id }) => id);
+    const due = new Set((await database.run(CLAIM_DUE, ids)).map(({ id }) => id));
+    const changed = new Set(stale);
+    stale.clear();
+    for (const each of watched) {
+      const relisted = due.has(each.id) || changed.has(each.server.url) ? relist(each) : Promise.resolve();
+      inBackground(relisted.then(() => announce(each)));
+    }
+  }
+  const timer = setInterval(() => inBackground(tick()), TICK_MS).unref();
+
+  return {
+    async refresh(settings: Settings): Promise<string[]> {
+      const before = watched.map(({ id }) => id);
+      const now = Object.entries(settings.servers).map(([name, server]) => ({
+        id: serverIdOf(name, server),
+        name,
+        server,
+      }));
+      watched = now;
+      bots = Object.values(settings.bots);
+      await database.run(REGISTER, now.map(({ id }) => id), Object.keys(settings.servers), before);
+      const sentences = now.map(async (each) => {
+        const problem = await relist(each);
+        if (!closed) inBackground(announce(each));
+        return problem ? [`The tool server ${each.name} is not available. ${problem}`] : [];
+      });
+      return (await Promise.all(sentences)).flat();
+    },
+
+    markStale: (url: string) => void stale.add(url),
+
+    onChange(given: typeof listener) {
+      listener = given;
+    },
+
+    async close() {
+      closed = true;
+      clearInterval(timer);
+      while (running.size > 0) await Promise.all(running);
+    },
+  };
+}
