@@ -30,7 +30,11 @@ export function toolSettingsOf(bot: BotSettings, server: string, tool: string): 
 /** Puts a bot's tools together from its settings and the stored catalogue. */
 export async function assembleTools(parts: Parts, bot: BotSettings, settings: Settings): Promise<BotTools> {
   const assembled: BotTools = { tools: [], missing: [] };
-  for (const server of new Set(Object.keys(bot.tools).map((id) => splitId(id)[0]).sort())) {
+  for (const server of new Set(
+    Object.keys(bot.tools)
+      .map((id) => splitId(id)[0])
+      .sort(),
+  )) {
     const found = await toolsFrom(parts, bot, server, serverNamed(server, settings));
     if (typeof found === 'string') assembled.missing.push({ server, reason: found });
     else assembled.tools.push(...found);

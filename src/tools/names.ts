@@ -1,5 +1,5 @@
+import { isObject, type Json } from '../support/json.ts';
 import { digest } from './definition.ts';
-import { isObject, type Json, type JsonObject } from '../support/json.ts';
 
 /** Every provider takes a name of this length, for a tool or a parameter. */
 const MAX_NAME_CHARS = 64;
@@ -22,8 +22,12 @@ export function offeredName(server: string, tool: string): string {
 export const offeredParameter = (name: string): string => (PARAMETER_NAME.test(name) ? name : respell(name));
 
 /** Gives respelt parameters their own names back. Keys that the offered schema does not declare are data, and stay. */
-export function restoreNames(value: Json | undefined, offered: unknown[], originals: Map<string, string>): typeof value {
-  const schemas = offered.filter(isObject).flatMap((schema) => (schema.anyOf as JsonObject[] | undefined) ?? schema);
+export function restoreNames(
+  value: Json | undefined,
+  offered: unknown[],
+  originals: Map<string, string>,
+): typeof value {
+  const schemas = offered.flatMap((schema) => (isObject(schema) && schema.anyOf) || schema).filter(isObject);
   if (Array.isArray(value)) {
     const items = schemas.map((schema) => schema.items);
     return value.map((item) => restoreNames(item, items, originals) ?? null);

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import type { Connection, Endpoint } from './connection.ts';
+import { type Connection, type Endpoint, ServerFailure } from './connection.ts';
 import { abortable, withDeadline } from './deadline.ts';
 import { restCalls, restPaths } from './rest.ts';
 import type { Protocol } from './tool.ts';
 
 export interface Pool {
   /**
-   * Lends the connection for this address and credential. One on which anything fails is lent no more, and is closed
-   * once the other calls on it are over.
+   * Lends the connection for this address and credential. After any failure but a JSON-RPC refusal it is lent no
+   * more, and is closed once the other calls on it are over.
    */
   use<T>(protocol: Protocol, endpoint: Endpoint, signal: AbortSignal, work: Work<T>): Promise<T>;
   /** Aborts when the pool closes. */
@@ -37,6 +37,7 @@ export function createPool(): Pool {
   function add(key: string, protocol: Protocol, endpoint: Endpoint): Entry {
     const connection = withDeadline(HANDSHAKE_MS, closing.signal, (signal) => connect(protocol, endpoint, signal));
     const entry = { key, connection, users: 0 };
+    connection.catch(() => retire(entry));
     lendable.set(key, entry);
     open.add(entry);
     return entry;
@@ -68,7 +69,8 @@ export function createPool(): Pool {
       try {
         return await work(await abortable(entry.connection, signal));
       } catch (error) {
-        retire(entry);
+        const isHealthy = error instanceof ServerFailure && error.refused && error.status === undefined;
+        if (!isHealthy) retire(entry);
         throw error;
       } finally {
         if (--entry.users === 0) {

@@ -114,7 +114,12 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
       }));
       watched = now;
       bots = Object.values(settings.bots);
-      await database.run(REGISTER, now.map(({ id }) => id), Object.keys(settings.servers), before);
+      await database.run(
+        REGISTER,
+        now.map(({ id }) => id),
+        Object.keys(settings.servers),
+        before,
+      );
       const sentences = now.map(async (each) => {
         const problem = await relist(each);
         if (!closed) inBackground(announce(each));

@@ -30,7 +30,10 @@ async function request(endpoint: Endpoint, path: string, body: object | undefine
 
 function toolsIn(answer: Json): Json[] {
   if (isObject(answer) && Array.isArray(answer.tools)) return answer.tools;
-  throw new ServerFailure('The server did not answer with a list of tools. Check its url and protocol settings.', false);
+  throw new ServerFailure(
+    'The server did not answer with a list of tools. Check its url and protocol settings.',
+    false,
+  );
 }
 
 function toResult(answer: Json) {

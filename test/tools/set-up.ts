@@ -1,0 +1,52 @@
+import { EventEmitter } from 'node:events';
+import { pino } from 'pino';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { createOutbound } from '../../src/net/outbound.ts';
+import { settingsSchema } from '../../src/settings/schema.ts';
+import { openDatabase } from '../../src/store/database.ts';
+import { createToolbox } from '../../src/tools/toolbox.ts';
+import { startToolServer } from '../fakes/tool-server.ts';
+import { createDatabase } from '../support/services.ts';
+
+export const logged: string[] = [];
+const log = pino({ level: 'debug' }, { write: (line) => logged.push(line) });
+const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
+const bus = new EventEmitter().setMaxListeners(0);
+const signals = {
+  send: async (topic, id) => void bus.emit(topic, id),
+  on: (topic, listener) => bus.on(topic, listener),
+};
+export let database;
+
+beforeAll(async () => {
+  const created = await createDatabase();
+  database = openDatabase(created.url, log);
+});
+afterAll(async () => {
+  await outbound.close();
+  await database.close();
+});
+
+export async function serve(options) {
+  const server = await startToolServer(options);
+  onTestFinished(server.close);
+  return server;
+}
+
+/** A toolbox as one process has it, with the bot `main`. All of a file's toolboxes share the database. */
+export async function start(servers, tools = { 'shop/*': {} }) {
+  const toolbox = createToolbox({ database, signals, fetch: outbound.guarded, log });
+  onTestFinished(toolbox.close);
+  const settings = settingsSchema.parse({ servers, bots: { main: { tools } } });
+  const problems = await toolbox.refresh(settings);
+  const offered = () => toolbox.toolsOf(settings.bots.main, settings);
+  const tool = async (name) => (await offered()).tools.find(({ id }) => id.endsWith(`/${name}`));
+  const call = async (name, args = {}, context = {}) =>
+    (await tool(name)).call(args, {
+      requester: 'test:1',
+      signal: new AbortController().signal,
+      onProgress() {},
+      ...context,
+    });
+  return { toolbox, settings, problems, offered, tool, call };
+}
