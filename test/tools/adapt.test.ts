@@ -56,7 +56,8 @@ describe('what providers are offered', () => {
     const offers = schemas
       .map((schema, index) => ({ name: `t${index}`, inputSchema: adapt(object({ value: schema })).inputSchema }))
       .filter(({ inputSchema }) => inputSchema);
-    expect(offers.length).toBeGreaterThan(200);
+    // About half are set aside, for a reference that leads nowhere.
+    expect(offers.length).toBeGreaterThan(100);
     expect(await providerFaults(offers)).toEqual([]);
   });
 
