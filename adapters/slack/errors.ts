@@ -1,6 +1,6 @@
 import { webApi } from '@slack/bolt';
 import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
-import { messageOf } from '../../src/support/errors.ts';
+import { explainFailure, neverSent } from '../../src/net/failure.ts';
 
 /** Slack's own word for why it said no is kept, since some refusals have a way around them. */
 export class SlackRefusal extends Refused {
@@ -23,7 +23,6 @@ export const unlessRefused =
   };
 
 const SLACKS_OWN_FAULT = /^(internal_error|fatal_error|request_timeout|service_unavailable|\w+_failed)$/;
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 const DEFAULT_RETRY_SECONDS = 5;
 
 export function toSendError(method: string, error: unknown): Error {
@@ -37,8 +36,6 @@ export function toSendError(method: string, error: unknown): Error {
     if (!/^\w+$/.test(code)) return new Unconfirmed(`The response to ${method} did not come from Slack's API`);
     return SLACKS_OWN_FAULT.test(code) ? new Unconfirmed(`${method}: ${code}`) : new SlackRefusal(method, code);
   }
-  for (let cause = error; cause instanceof Error; cause = cause.cause) {
-    if ('code' in cause && NEVER_CONNECTED.test(String(cause.code))) return new Unreachable(cause.message);
-  }
-  return new Unconfirmed(`${method}: ${messageOf(error)}`);
+  const reason = explainFailure(error instanceof webApi.WebAPIRequestError ? error.original : error);
+  return neverSent(error) ? new Unreachable(reason) : new Unconfirmed(reason);
 }

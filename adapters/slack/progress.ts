@@ -50,6 +50,10 @@ function optionalFeature() {
   };
 }
 
+function unlessRateLimited(error: unknown): undefined {
+  if (!(error instanceof RateLimited)) throw error;
+}
+
 export function createProgress(slack: Slack) {
   const statuses = optionalFeature();
   const streams = optionalFeature();
@@ -144,7 +148,7 @@ export function createProgress(slack: Slack) {
     /** Overwrites the message with the answer. Where that cannot be done, or not safely, a new post takes its place. */
     replace: (to: Address, onScreen: OnScreen<Shown>, part: Post, attempt: Attempt) =>
       finish(to, onScreen, async (ts) => {
-        if (ts && !mayHoldLink(part) && (await tryEdit(to, ts, part, attempt.key))) return;
+        if (ts && !mayHoldLink(part) && (await tryEdit(to, ts, part, attempt.key).catch(unlessRateLimited))) return;
         if (ts) await remove(slack, to, ts);
         await post(slack, to, part, attempt);
       }),

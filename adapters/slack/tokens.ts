@@ -48,9 +48,6 @@ async function tryToken<Result>(
     return await use(web);
   } catch (error) {
     if (error instanceof SlackRefusal) throw new UserError(`Slack refused ${variable} (${error.code}): ${fix}.`);
-    const { host } = new URL(web.slackApiUrl);
-    throw new UserError(
-      `Slack could not be reached at ${host} (${messageOf(error)}): check the network and try again.`,
-    );
+    throw new UserError(`${variable} could not be checked with Slack. ${messageOf(error)}`);
   }
 }

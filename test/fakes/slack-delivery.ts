@@ -19,6 +19,7 @@ export function createDelivery(mode: 'http' | 'socket', server) {
   const waiting = new Map<string, { socket: unknown; settle(acknowledged: boolean): void }>();
   let appUrl: string | undefined;
   let closed = false;
+  let acknowledged = 0;
 
   sockets.on('connection', (socket) => {
     socket.on('message', (data) => waiting.get(JSON.parse(String(data)).envelope_id)?.settle(true));
@@ -78,10 +79,12 @@ export function createDelivery(mode: 'http' | 'socket', server) {
   const deliverOnce = mode === 'http' ? overHttp : overSocket;
   return {
     deliverOnce,
+    acknowledged: () => acknowledged,
     /** Slack repeats only events. For the rest, this is the person who sees an error and tries again. */
     async deliver(kind: Kind, makePayload: () => object) {
       for (let retry = 0; !closed && !(await deliverOnce(kind, makePayload(), retry)); retry++)
         await sleep(REDELIVERY_MS);
+      acknowledged++;
     },
     pointAt(url: string) {
       appUrl = url;

@@ -149,6 +149,7 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
     emit,
     /** Delivers an event once, and says whether it was acknowledged. */
     offer: (event) => delivery.deliverOnce('events_api', envelope(event), 0),
+    acknowledged: delivery.acknowledged,
     endSockets: delivery.endSockets,
     /** Spoils the next calls of a Web API method, in any channel. */
     spoil: (method: string, how: Fault, times = 1) => void faults.push({ method, how, times }),
