@@ -1,4 +1,13 @@
-import { type FlowBlock, inBold, type Link, RULE_TEXT, type Span, textOf } from '../../src/markdown/blocks.ts';
+import {
+  codeAsText,
+  type FlowBlock,
+  inBold,
+  type Link,
+  RULE_TEXT,
+  type Span,
+  spellOutLinks,
+  textOf,
+} from '../../src/markdown/blocks.ts';
 import { inlineCode } from '../../src/markdown/escape.ts';
 import { parse } from '../../src/markdown/parse.ts';
 import {
@@ -12,7 +21,7 @@ import { type Format, preview, split } from '../../src/markdown/split.ts';
 import { withoutTables } from '../../src/markdown/tables.ts';
 
 const MAX_MESSAGE_CHARS = 2000;
-const MAX_URL_CHARS = 1500;
+const MAX_URL_CHARS = 1300;
 const DEEPEST_HEADING = 3;
 const ZERO_WIDTH_SPACE = '\u200b';
 
@@ -64,23 +73,25 @@ function renderBlock(block: FlowBlock): string {
   }
 }
 
-const renderText = (spans: Span[]): string => escapeLineStarts(renderSpans(spans, SYNTAX).trim());
+function renderText(spans: Span[]): string {
+  // Discord's inline code cannot hold two backticks in a row.
+  const shown = codeAsText(spellOutLinks(spans, addressToShow), (code) => code.includes('``'));
+  return escapeLineStarts(renderSpans(shown, SYNTAX).trim());
+}
+
+/** Discord has no e-mail links, shows the backslashes in a label, and refuses a label with a URL or an emoji. */
+function addressToShow(link: Link, label: string): Span | undefined {
+  if (link.href.startsWith('mailto:')) return { text: link.href.slice('mailto:'.length), code: true };
+  const isFitLabel = escapeInline(label) === label && !/[\n\p{Emoji_Presentation}]/u.test(label);
+  return isFitLabel ? undefined : { text: link.written, link };
+}
 
 const SYNTAX: InlineSyntax = {
-  text: ({ text, code }) => (code && !text.includes('``') ? inlineCode(text) : escapeInline(text)),
+  text: ({ text, code }) => (code ? inlineCode(text) : escapeInline(text)),
   style: (style, inner) => MARKDOWN_MARKS[style] + inner + MARKDOWN_MARKS[style],
-  link: renderLink,
+  link({ href, written }, inner, label) {
+    // Angle brackets keep Discord from showing a preview.
+    const target = `<${href.replace(BROADCAST, '%40')}>`;
+    return textOf(label) === written ? target : `[${inner}](${target})`;
+  },
 };
-
-/** Angle brackets keep Discord from showing a preview. */
-function renderLink({ href, written }: Link, inner: string, label: Span[]): string {
-  const text = textOf(label);
-  if (href.startsWith('mailto:')) {
-    const address = written.slice('mailto:'.length);
-    return text === written || text === address ? inner : `${inner} (${escapeInline(address)})`;
-  }
-  const target = `<${href.replace(BROADCAST, '%40')}>`;
-  if (text === written) return target;
-  // Discord shows the backslashes in a label, and refuses a label that looks like an address or holds an emoji.
-  return /[\\\n[\]]|:\/\/|\p{Emoji_Presentation}/u.test(inner) ? `${inner} (${target})` : `[${inner}](${target})`;
-}

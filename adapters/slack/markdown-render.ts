@@ -1,4 +1,4 @@
-import { type Block, inBold, type Span, type Table, textOf } from '../../src/markdown/blocks.ts';
+import { type Block, codeAsText, inBold, type Span, type Table, textOf } from '../../src/markdown/blocks.ts';
 import { codeBlock, escapeInline, escapeLineStarts, inlineCode } from '../../src/markdown/escape.ts';
 import {
   type InlineSyntax,
@@ -69,23 +69,34 @@ function renderTable({ rows, alignRight }: Table): string {
     .join('\n');
 }
 
-const renderText = (spans: Span[]): string => escapeLineStarts(renderSpans(spans, SYNTAX).trim());
+const renderText = (spans: Span[]): string => escapeLineStarts(renderInline(spans).trim());
 
 const renderLine = (spans: Span[]): string =>
-  renderSpans(spans, SYNTAX)
+  renderInline(spans)
     .replace(/[\r\n]/g, ' ')
     .trim();
+
+/** Inline code with a token in it is shown as text, which can be escaped without changing what people copy. */
+function renderInline(spans: Span[]): string {
+  const safe = codeAsText(spans, (code) => code.search(CONTROL_TOKEN) >= 0);
+  return renderSpans(safe, SYNTAX);
+}
 
 const breakBroadcasts = (text: string): string => text.replace(BARE_BROADCAST, `@${ZERO_WIDTH_SPACE}`);
 
 const SYNTAX: InlineSyntax = {
   text({ text, code }, next) {
-    if (code && text.search(CONTROL_TOKEN) < 0) return inlineCode(text);
+    if (code) return inlineCode(text);
     // Slack looks for its tokens before it reads backslashes.
     const escaped = escapeInline(breakBroadcasts(text)).replace(/\\(.)/g, (pair, mark) => ENTITIES[mark] ?? pair);
     // An exclamation mark would make an image of the link after it.
     return next?.link ? escaped.replace(/!$/, '\\!') : escaped;
   },
-  style: (style, inner) => MARKDOWN_MARKS[style] + inner + MARKDOWN_MARKS[style],
+  style(style, inner) {
+    // A mark between full-width punctuation and a letter would be shown, so the punctuation stays outside.
+    const [, opening = '', core = inner, closing = ''] =
+      /^([「『（【“]?)(\S.*?)(?<=\S)([。，：；！？」』）】”]?)$/s.exec(inner) ?? [];
+    return opening + MARKDOWN_MARKS[style] + core + MARKDOWN_MARKS[style] + closing;
+  },
   link: ({ href }, inner) => `[${inner.replace(/[\r\n]/g, ' ')}](${href})`,
 };

@@ -8,8 +8,10 @@ import { parse } from '../../src/markdown/parse.ts';
 import { gapBetween, MARKDOWN_MARGINS, realign } from '../../src/markdown/render.ts';
 import { breakTokens, fitTable, renderMarkdown } from './markdown-render.ts';
 
-/** A block that is still open after a whole message's worth waits for the end, which bounds the work of a call. */
-const LOOKAHEAD_CHARS = 12_000;
+/** A block that is still open after a whole message's worth waits for the end. */
+const MAX_OPEN_CHARS = 12_000;
+/** How much of a larger backlog one call reads, so that waiting for the end costs little. */
+const CATCH_UP_CHARS = 2000;
 /** After this much, a paragraph goes out even with no sentence end, or with a style that was never closed. */
 const MAX_HELD_CHARS = 600;
 
@@ -23,12 +25,15 @@ const UNCLOSED = /[`|]|(?:\*|~~|(?<![\p{L}\p{N}])_)\S|\[[^[\]]*$|\]\(/u;
 
 /** Source that is settled up to `end`, and its Markdown. */
 type Settled = { text: string; end: number };
+const NOTHING: Settled = { text: '', end: 0 };
 
-/** What to append to a stream that has shown `markdown` up to `offset`, which is 0 or came from this function. */
+/**
+ * What to append to a stream that has shown `markdown` up to `offset`, which is 0 or came from this function.
+ * A delta may leave a code block open, so it belongs in the same message as those before it. Links come out as code.
+ */
 export function slackStreamDelta(markdown: string, offset: number, final: boolean): { text: string; offset: number } {
   const standIn = STAND_INS[placeOf(markdown, offset)];
-  const source =
-    standIn + (final ? markdown.slice(offset) : readable(markdown.slice(offset, offset + LOOKAHEAD_CHARS)));
+  const source = standIn + (final ? markdown.slice(offset) : readable(markdown.slice(offset)));
   const { text, end } = settle(source, standIn, final);
   if (end <= standIn.length) return { text: '', offset };
   return {
@@ -45,7 +50,8 @@ function placeOf(markdown: string, offset: number): keyof typeof STAND_INS {
 const isLineBreak = (character: string | undefined): boolean => character === '\n' || character === '\r';
 
 /** An unfinished line says what kind of block it is only once it has a letter. */
-function readable(text: string): string {
+function readable(backlog: string): string {
+  const text = backlog.length > MAX_OPEN_CHARS ? backlog.slice(0, CATCH_UP_CHARS) : backlog;
   const lastLine = text.lastIndexOf('\n') + 1;
   return /\p{L}/u.test(text.slice(lastLine)) ? text : text.slice(0, lastLine);
 }
@@ -58,13 +64,13 @@ function settle(source: string, standIn: string, final: boolean): Settled {
   const openLine = blocks.at(-1)?.line;
   const closed = blocks.filter((block) => block.line !== openLine);
   const open = blocks[closed.length];
-  if (!open) return { text: '', end: 0 };
+  if (!open) return NOTHING;
 
   const start = startOfLine(source, open.line);
   const rest = source.slice(start);
   const isParagraph = open.type === 'text' && !open.marker && !open.quoted && !/^\s*(?:```|~~~)/.test(rest);
   const more = open.type === 'code' ? settleCode(rest, open) : isParagraph ? settleParagraph(rest) : undefined;
-  if (closed.length === 0) return more ?? { text: '', end: 0 };
+  if (closed.length === 0) return more ? { text: more.text, end: start + more.end } : NOTHING;
   const text = render(closed, inCode) + gapBetween(closed.at(-1), open, MARKDOWN_MARGINS);
   return { text: text + (more?.text ?? ''), end: start + (more?.end ?? 0) };
 }
@@ -90,14 +96,18 @@ const openCode = (code: string, language: string): string => `${FENCE}${language
 
 function settleParagraph(source: string): Settled | undefined {
   const isOverdue = source.length > MAX_HELD_CHARS;
-  const last =
-    [...source.matchAll(SENTENCE_END)].at(-1) ?? (isOverdue ? [...source.matchAll(WORD_END)].at(-1) : undefined);
-  if (!last) return undefined;
-  const end = last.index + last[0].length;
+  const end = endOfLast(SENTENCE_END, source) ?? (isOverdue ? endOfLast(WORD_END, source) : undefined);
+  if (!end) return undefined;
   const [paragraph, ...others] = parse(source.slice(0, end));
   if (paragraph?.type !== 'text' || paragraph.marker || others.length > 0) return undefined;
   const prose = paragraph.spans.map((span) => (span.code || span.link ? 'x' : span.text)).join('');
   return isOverdue || !UNCLOSED.test(prose) ? { text: render([paragraph], false), end } : undefined;
+}
+
+/** A match at the very start does not count, since it may be the stand-in. */
+function endOfLast(pattern: RegExp, source: string): number | undefined {
+  const last = [...source.matchAll(pattern)].at(-1);
+  return last?.index ? last.index + last[0].length : undefined;
 }
 
 /** With `inCode`, the first block is one that the stream has opened already, so its fence cannot grow. */

@@ -1,4 +1,4 @@
-import { type FlowBlock, inBold, mergeSpans, RULE_TEXT, type Span } from '../../src/markdown/blocks.ts';
+import { type FlowBlock, inBold, mergeSpans, RULE_TEXT, runsOf, type Span } from '../../src/markdown/blocks.ts';
 import { parse } from '../../src/markdown/parse.ts';
 import { type InlineSyntax, joinBlocks, renderPlain, renderSpans } from '../../src/markdown/render.ts';
 import { type Format, preview, split } from '../../src/markdown/split.ts';
@@ -14,7 +14,7 @@ const MAX_MESSAGE_CHARS = 4096;
 const MAX_ENTITIES = 80;
 /** The Bot API refuses 32 KiB of markup, whatever it parses to. */
 const MAX_HTML_BYTES = 28_000;
-const MAX_URL_CHARS = 2000;
+const MAX_URL_CHARS = 1500;
 
 /** The messages of an answer, none if it is empty. Each leaves `reserve` characters free. */
 export function toTelegramParts(markdown: string, reserve = 0): TelegramPart[] {
@@ -47,16 +47,10 @@ const formatFor = (max: number): Format<FlowBlock, TelegramPart> => ({
 });
 
 function renderHtml(blocks: FlowBlock[]): string {
-  const runs: FlowBlock[][] = [];
-  for (const block of blocks) {
-    const run = runs.at(-1);
-    if (run?.[0]?.quoted === block.quoted) run.push(block);
-    else runs.push([block]);
-  }
-  return runs
+  return runsOf(blocks, (block) => block.quoted)
     .map((run) => {
       const html = joinBlocks(run, { bullet: '• ', quote: '' }, renderBlock);
-      return run[0]?.quoted ? `<blockquote>${html}</blockquote>` : html;
+      return run[0].quoted ? `<blockquote>${html}</blockquote>` : html;
     })
     .join('\n\n');
 }

@@ -58,23 +58,33 @@ const looksSame = (a: Span, b: Span): boolean =>
  */
 export function spellOutLinks(spans: Span[], address: (link: Link, label: string) => Span | undefined): Span[] {
   if (!spans.some((span) => span.link)) return spans;
-  const runs: Span[][] = [];
-  for (const span of spans) {
-    const run = runs.at(-1);
-    if (run && span.link && run[0]?.link === span.link) run.push(span);
-    else runs.push([span]);
-  }
   return mergeSpans(
-    runs.flatMap((run) => {
-      const link = run[0]?.link;
+    runsOf(spans, (span) => span.link).flatMap((run) => {
+      const { link } = run[0];
       const label = textOf(run);
       const shown = link && address(link, label);
       if (!shown) return run;
       const unlinked = run.map((span) => ({ ...span, link: undefined }));
-      if (label === link.written) return [{ ...unlinked[0], ...shown }];
+      if (label === link.written || label === shown.text) return [{ ...unlinked[0], ...shown }];
       return [...unlinked, { text: ' (' }, shown, { text: ')' }];
     }),
   );
+}
+
+/** Turns the code spans that a platform cannot show safely into text. */
+export function codeAsText(spans: Span[], isUnsafe: (code: string) => boolean): Span[] {
+  return mergeSpans(spans.map((span) => (span.code && isUnsafe(span.text) ? { ...span, code: false } : span)));
+}
+
+/** Groups the neighbours that have the same key. */
+export function runsOf<Item>(items: Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const runs: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && keyOf(run[0]) === keyOf(item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
 }
 
 /** The spans for a place without links or styles. */

@@ -5,7 +5,9 @@ const BLOCK_SYNTAX = /^(?:[#+=]|-(?!\w)|\d{1,9}[.)](?=\s|$))/gm;
 
 /** Markdown that shows `text` literally. Indentation is dropped, since it would make code. */
 export function escapeMarkdown(text: string): string {
-  return escapeLineStarts(escapeInline(text));
+  // A URL stays a link, unless it would take a backslash in with it.
+  const keepUnlinked = (word: string) => (word.includes('\\') ? word.replaceAll('://', '\\://') : word);
+  return escapeLineStarts(escapeInline(text).replace(/\S+/g, keepUnlinked));
 }
 
 export function escapeInline(text: string): string {

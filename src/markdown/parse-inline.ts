@@ -2,11 +2,13 @@ import type { Token } from 'markdown-it';
 import { type Link, mergeSpans, type Span, type Style, spellOutLinks, textOf } from './blocks.ts';
 
 const STYLE_OF_TAG: Record<string, Style> = { strong: 'bold', em: 'italic', s: 'strike' };
+/** Every field is there from the start, since copies of one shape are much quicker to make. */
+const UNSTYLED: Span = { text: '', code: false, link: undefined, bold: false, italic: false, strike: false };
 
 /** Images become links, and a link longer than `maxUrlChars` becomes text, which can be split. */
 export function parseInline(tokens: Token[], maxUrlChars: number): Span[] {
-  return spellOutLinks(mergeSpans(spansOf(tokens, { text: '' })), ({ href, written }) =>
-    href.length > maxUrlChars ? { text: written } : undefined,
+  return spellOutLinks(mergeSpans(spansOf(tokens, UNSTYLED)), ({ href, written }) =>
+    Math.max(href.length, written.length) > maxUrlChars ? { text: written } : undefined,
   );
 }
 

@@ -87,6 +87,6 @@ export function realign<B extends Block>(blocks: B[]): B[] {
 export function renderPlain(blocks: FlowBlock[]): string {
   return joinBlocks(blocks, PLAIN_MARGINS, (block) => {
     if (block.type === 'rule') return RULE_TEXT;
-    return block.type === 'code' ? block.text : plainTextOf(block.spans).trim();
+    return block.type === 'code' ? block.text : plainTextOf(block.spans);
   });
 }

@@ -2,6 +2,7 @@ import MarkdownIt, { type StateBlock, type StateCore, type Token } from 'markdow
 
 /** In markdown-it's levels: a quote takes one and a list two. */
 const MAX_NESTING = 16;
+const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
 
 // Link definitions and underlined headings change text that came before them, which a stream cannot take back.
 const parser = new MarkdownIt({ linkify: true, maxNesting: MAX_NESTING + 4 }).disable(['reference', 'lheading']);
@@ -12,6 +13,20 @@ parser.core.ruler.after('block', 'extra_cells', keepExtraCells);
 parser.validateLink = (url) => /^(?:https?:\/\/|mailto:)/i.test(url) && URL.canParse(url);
 parser.normalizeLink = (url) => url;
 parser.normalizeLinkText = (url) => url;
+
+// CommonMark expects a space beside a mark that touches punctuation, which Chinese, Japanese and Korean do not write.
+parser.inline.State = class extends parser.inline.State {
+  override scanDelims(start: number, canSplitWord: boolean) {
+    const run = super.scanDelims(start, canSplitWord);
+    const before = this.src[start - 1] ?? ' ';
+    const after = this.src[start + run.length] ?? ' ';
+    if (canSplitWord && (CJK.test(before) || CJK.test(after))) {
+      run.can_open ||= /\S/.test(after);
+      run.can_close ||= /\S/.test(before);
+    }
+    return run;
+  }
+};
 
 export function tokenize(markdown: string): Token[] {
   // Short rows are padded with empty cells, which must not outnumber the source's characters.
