@@ -3,6 +3,7 @@ import type { Attempt, Display, OnScreen } from '../../src/channel/adapter.ts';
 import type { Answer } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
 import { RateLimited, Refused } from '../../src/channel/send-error.ts';
+import { clip } from './blocks.ts';
 import type { Slack } from './client.ts';
 import type { SlackMessage } from './contents.ts';
 import { isRefusal, unlessRefused } from './errors.ts';
@@ -18,6 +19,8 @@ const STREAM_INTERVAL_MS = 1000;
 const EDIT_INTERVAL_MS = 2000;
 /** Lets a quiet stream be closed before Slack ends it. */
 const REFRESH_MS = 30_000;
+/** About what one message shows. Nothing past it is read, so an update costs no more as the answer grows. */
+const SHOWN_CHARS = 11_000;
 const FEATURE_RECHECK_MS = 10 * 60_000;
 const FEATURE_OFF = ['feature_disabled', 'missing_scope', 'unknown_method'];
 /** How far a stream's timestamp can be from the moment that it was asked for, clock skew included. */
@@ -32,7 +35,7 @@ export type Shown = {
   ts?: string;
   /** While the message is an open stream. */
   streamed?: Streamed;
-  /** Once it is not: its blocks, as JSON. */
+  /** Once it is not: the answer that it shows, as JSON. */
   edited?: string;
   /** The person pressed Stop, or the message can no longer be changed. */
   ended?: boolean;
@@ -60,7 +63,7 @@ export function createProgress(slack: Slack) {
 
   async function show(to: Address, soFar: Answer, { key, onScreen, remember }: Display<Shown>): Promise<Shown> {
     let shown = onScreen ? await recover(to, onScreen) : { key, status: Boolean(to.thread) && statuses.isOn() };
-    if (shown.status && (!onScreen || onScreen.stale)) {
+    if (shown.status && statuses.isOn() && (!onScreen || onScreen.stale)) {
       await remember(shown);
       await setStatus(slack, to, 'processing').catch(statuses.noteFailure);
     }
@@ -84,8 +87,7 @@ export function createProgress(slack: Slack) {
       if (!(error instanceof Refused || error instanceof RateLimited)) throw error;
       streams.noteFailure(error);
     }
-    const message = renderProgress(soFar);
-    return { ts: await post(slack, to, message, { key, doubts: 0 }), edited: JSON.stringify(message.blocks) };
+    return { ts: await post(slack, to, renderProgress(soFar), { key, doubts: 0 }), edited: JSON.stringify(soFar) };
   }
 
   async function update(to: Address, soFar: Answer, { streamed, ...shown }: Shown, ts: string): Promise<Shown> {
@@ -100,10 +102,9 @@ export function createProgress(slack: Slack) {
       }
       await stopStream(slack, to, ts);
     }
-    const message = renderProgress(soFar);
-    const edited = JSON.stringify(message.blocks);
+    const edited = JSON.stringify(soFar);
     if (edited === shown.edited) return shown;
-    return (await tryEdit(to, ts, message, shown.key)) ? { ...shown, edited } : { ...shown, ended: true };
+    return (await tryEdit(to, ts, renderProgress(soFar), shown.key)) ? { ...shown, edited } : { ...shown, ended: true };
   }
 
   async function tryEdit(to: Address, ts: string, message: Post, key: string): Promise<boolean | undefined> {
@@ -137,8 +138,8 @@ export function createProgress(slack: Slack) {
   return {
     intervalMs: (to: Address) => (streams.isOn() && canStream(to) ? STREAM_INTERVAL_MS : EDIT_INTERVAL_MS),
     refreshMs: () => REFRESH_MS,
-    show: (to: Address, soFar: Answer, display: Display<Shown>) =>
-      show(to, soFar, display).catch((error: unknown) => {
+    show: (to: Address, { markdown, tasks }: Answer, display: Display<Shown>) =>
+      show(to, { markdown: clip(markdown, SHOWN_CHARS), tasks }, display).catch((error: unknown) => {
         throw error instanceof RateLimited ? new RateLimited(error.retryAfterMs, 'progress') : error;
       }),
     clear: (to: Address, onScreen: OnScreen<Shown>) =>

@@ -6,7 +6,6 @@ import { escapeSlackText, slackStreamDelta, toSlackParts } from './markdown.ts';
 
 /** An edit allows 4,000, which this keeps to even when they are counted as bytes. */
 const NOTIFICATION_CHARS = 1300;
-const PROGRESS_CHARS = 11_000;
 const TASKS_SHOWN = 6;
 const TASK_CHARS = 80;
 const MARKS: Record<Task['state'], string> = { running: '…', done: '✓', failed: '✗', waiting: '⏸' };
@@ -25,9 +24,9 @@ export function renderAnswer({ markdown, tasks }: Answer): [Post, ...Post[]] {
   return [{ ...first, blocks: [smallPrint(line), ...first.blocks] }, ...rest];
 }
 
-/** The start of the answer so far. Only what one message can show is read, so the cost stays flat as it grows. */
+/** The first message of an answer, in a form that is safe in an edit. */
 export function renderProgress({ markdown, tasks }: Answer): Post {
-  const withLinksAsCode = slackStreamDelta(clip(markdown, PROGRESS_CHARS), 0, true).text;
+  const withLinksAsCode = slackStreamDelta(markdown, 0, true).text;
   return renderAnswer({ markdown: withLinksAsCode, tasks })[0];
 }
 

@@ -1,4 +1,4 @@
-// The real adapter between the fake Slack and a host that only records.
+// The real adapter between the fake Slack and a host that only records, and samples to send through it.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -52,3 +52,13 @@ async function serve(fake, webhook, host) {
   fake.pointAt(`http://127.0.0.1:${server.address().port}`);
   return { close: async () => server.close().closeAllConnections() };
 }
+
+export const first = { key: 'key-1', doubts: 0 };
+export const again = { key: 'key-1', doubts: 1 };
+export const lookUp = { id: 't1', title: 'Looking up the order', state: 'done' };
+export const approval = {
+  summary: 'Refund?',
+  sections: [{ title: 'refund_order', buttons: [{ label: 'Approve', action: 'yes:1', style: 'primary' }] }],
+};
+export const texts = (chat) => chat.posts().map(({ text }) => text);
+export const partOf = (adapter, markdown, tasks = []) => adapter.render({ markdown, tasks })[0];
