@@ -104,7 +104,12 @@ function* pack<B extends Block, Part>(blocks: B[], { render, limits }: Format<B,
 
   for (const block of blocks) {
     const cost = costOf(block);
-    if (group.length > 0 && shareThatFits(cost, room) < 1 && shareThatFits(cost, fullRoom) >= 1) yield finish();
+    if (group.length > 0 && shareThatFits(cost, room) < 1 && shareThatFits(cost, fullRoom) >= 1) {
+      // A heading moves along with what it heads.
+      const heading = group.length > 1 && group.at(-1)?.type === 'heading' ? group.pop() : undefined;
+      yield finish();
+      if (heading) take(heading, costOf(heading));
+    }
     if (shareThatFits(cost, room) >= 1) take(block, cost);
     else yield* takeInPieces(block, cost);
   }

@@ -123,9 +123,9 @@ describe('splitting', () => {
     for (const part of parts) expect(part).toMatch(/^> \*\*word [a-z ]+(?:word|end)\*\*$/);
   });
 
-  test('a block that fits in a message is not cut', () => {
+  test('a block that fits in a message is not cut, and takes its heading along', () => {
     const paragraph = 'word '.repeat(300).trim();
-    expect(toDiscordParts(`${paragraph}\n\n${paragraph}`)).toEqual([paragraph, paragraph]);
+    expect(toDiscordParts(`${paragraph}\n\n# Next\n\n${paragraph}`)).toEqual([paragraph, `# Next\n\n${paragraph}`]);
   });
 
   test.each(['👩‍👩‍👧', '🇯🇵', 'e\u0301', 'กำ'])('a run of %s is cut between graphemes', (grapheme) => {
