@@ -19,8 +19,7 @@ const signals = {
 export let database;
 
 beforeAll(async () => {
-  const created = await createDatabase();
-  database = openDatabase(created.url, log);
+  database = openDatabase(await createDatabase(), log);
 });
 afterAll(async () => {
   await outbound.close();
