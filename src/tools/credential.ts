@@ -12,6 +12,8 @@ export type Credential = {
 };
 
 const SECRET_PARAMETER = /key|token|secret|auth|sig|pass/i;
+/** Anything shorter is a placeholder, and taking it out would wreck ordinary words. */
+const MIN_SECRET_CHARS = 4;
 /** As in `Token abc123`, where a server may echo the second word alone. */
 const AUTH_SCHEME = /^\w+ +/;
 
@@ -40,10 +42,12 @@ export function credentialOf(server: ServerSettings): Credential {
 }
 
 function redactor(secrets: string[]): Redact {
-  const spellings = secrets.filter(Boolean).flatMap((secret) => {
-    const inJson = JSON.stringify(secret).slice(1, -1);
-    return [secret, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(secret)];
-  });
+  const spellings = secrets
+    .filter((secret) => secret.length >= MIN_SECRET_CHARS)
+    .flatMap((secret) => {
+      const inJson = JSON.stringify(secret).slice(1, -1);
+      return [secret, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(secret)];
+    });
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
 }

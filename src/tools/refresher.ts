@@ -46,16 +46,16 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
   let watched: Watched[] = [];
   let bots: Settings['bots'][string][] = [];
   let listener: ((change: ToolChange) => Promise<void>) | undefined;
+  let announcing = false;
   let closed = false;
   /** Addresses of servers that said their tools changed. They wait for the tick, however often they say so. */
   const stale = new Set<string>();
   const running = new Set<Promise<unknown>>();
-  const announcing = new Set<string>();
+
+  const warn = (error: unknown) => log.warn({ error }, 'Could not keep up with a tool server');
 
   function inBackground(work: Promise<unknown>) {
-    const done = work
-      .catch((error) => log.warn({ error }, 'Could not refresh the tool catalogue'))
-      .finally(() => running.delete(done));
+    const done = work.catch(warn).finally(() => running.delete(done));
     running.add(done);
   }
 
@@ -76,18 +76,21 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
     return problem;
   }
 
-  async function announce({ id, name }: Watched) {
+  /** One change at a time: each holds a database connection while the listener, which needs another, runs. */
+  async function announce() {
     const tell = listener;
-    if (!tell || announcing.has(id)) return;
-    announcing.add(id);
+    if (!tell || announcing || closed) return;
+    announcing = true;
     try {
-      for (const tool of (await catalogue.load(id)).tools) {
-        if (tool.state === 'pinned' || tool.announced) continue;
-        const change = bots.some((bot) => toolSettingsOf(bot, name, tool.name)) && (await describeChange(name, tool));
-        if (change) await catalogue.announce(tool, () => tell(change));
+      for (const { id, name } of watched) {
+        const waiting = (await catalogue.load(id)).tools.filter((tool) => tool.state !== 'pinned' && !tool.announced);
+        for (const tool of waiting) {
+          const change = bots.some((bot) => toolSettingsOf(bot, name, tool.name)) && (await describeChange(name, tool));
+          if (change) await catalogue.announce(tool, () => tell(change)).catch(warn);
+        }
       }
     } finally {
-      announcing.delete(id);
+      announcing = false;
     }
   }
 
@@ -98,9 +101,9 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
     const changed = new Set(stale);
     stale.clear();
     for (const each of watched) {
-      const relisted = due.has(each.id) || changed.has(each.server.url) ? relist(each) : Promise.resolve();
-      inBackground(relisted.then(() => announce(each)));
+      if (due.has(each.id) || changed.has(each.server.url)) inBackground(relist(each).then(announce));
     }
+    await announce();
   }
   const timer = setInterval(() => inBackground(tick()), TICK_MS).unref();
 
@@ -122,7 +125,7 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
       );
       const sentences = now.map(async (each) => {
         const problem = await relist(each);
-        if (!closed) inBackground(announce(each));
+        inBackground(announce());
         return problem ? [`The tool server ${each.name} is not available. ${problem}`] : [];
       });
       return (await Promise.all(sentences)).flat();
