@@ -3,6 +3,9 @@ import { messageOf, UserError } from '../support/errors.ts';
 /** A rule of the outbound client stopped the request or its response. */
 export class Blocked extends UserError {}
 
+/** The AI SDK keeps only a failure's cause, so the way back is kept here. */
+const byCause = new WeakMap<object, FetchFailure>();
+
 /** Has the type, message and `cause` of the standard fetch's failure, which libraries look for. */
 export class FetchFailure extends TypeError {
   readonly host: string;
@@ -13,15 +16,17 @@ export class FetchFailure extends TypeError {
     super('fetch failed', { cause });
     this.host = url.host;
     this.sent = sent;
+    // Requests can share a cause, and then the one that was sent counts.
+    if (cause instanceof Error && !byCause.get(cause)?.sent) byCause.set(cause, this);
   }
 }
 
 /** Libraries wrap the failure in errors of their own: Slack's as `original`, grammY's as `error`. */
-export function fetchFailureIn(error: unknown): FetchFailure | undefined {
+function fetchFailureIn(error: unknown): FetchFailure | undefined {
   if (error instanceof FetchFailure) return error;
   if (!(error instanceof Error)) return undefined;
   const wrapper: Error & { original?: unknown; error?: unknown } = error;
-  return fetchFailureIn(wrapper.cause ?? wrapper.original ?? wrapper.error);
+  return byCause.get(error) ?? fetchFailureIn(wrapper.cause ?? wrapper.original ?? wrapper.error);
 }
 
 /** True when the request surely never left: a blocked address, or a failure of DNS, connecting or TLS. */

@@ -131,7 +131,7 @@ describe('failures', () => {
       [() => outbound().guarded(open.url.replace('http', 'https')), 'serves HTTPS'],
     ]) {
       const wrapped = new Error('A library failed', { cause: await failureOf(request()) });
-      expect(neverSent(wrapped)).toBe(true);
+      expect([neverSent(wrapped), neverSent(wrapped.cause.cause)]).toEqual([true, true]);
       expect(explainFailure(wrapped)).toContain(sentence);
       expect(explainFailure(wrapped)).not.toContain('secret');
     }
