@@ -10,11 +10,13 @@ const SCHEMES = 'tg|ton|tonsite|s?ftp';
 /** The scheme's name may have been matched already, as the end of a mention or a command. */
 const OTHER_SCHEME = String.raw`(?:${SCHEMES}|(?<=${SCHEMES}))://[^\s)]*`;
 const TRIGGER = new RegExp(`${MENTION}|${COMMAND}|${OTHER_SCHEME}`, 'giu');
+/** Rules out most text far more quickly. */
+const MAY_TRIGGER = /[@/]/;
 
 /** Telegram silently drops a link to anything else, such as `localhost` or an e-mail address. */
 const PUBLIC_URL = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z][a-z\d-]+(?::\d+)?\//;
 
-const hasTrigger = (text: string): boolean => text.search(TRIGGER) >= 0;
+const hasTrigger = (text: string): boolean => MAY_TRIGGER.test(text) && text.search(TRIGGER) >= 0;
 
 /** Turns every trigger into code, also one that lies across several styles. */
 export function triggersAsCode(source: Span[]): Span[] {
@@ -44,6 +46,7 @@ export function triggersAsCode(source: Span[]): Span[] {
 
 /** For text without markup, where only an invisible character can break a trigger. */
 export function breakTriggers(text: string): string {
+  if (!MAY_TRIGGER.test(text)) return text;
   return text.replace(TRIGGER, (trigger) =>
     trigger.replace(/:(?=\/\/)|(?<![a-z\d_/])\/(?=\w)|(?<![a-z\d_])@/gi, `$&${WORD_JOINER}`),
   );

@@ -75,8 +75,10 @@ function* pack<B extends Block, Part>(blocks: B[], { render, limits }: Format<B,
   function* takeInPieces(block: B, wholeCost: number[]): Generator<B[]> {
     const { text, slice } = cuttable(block);
     let from = 0;
+    // Where markup fills a message long before its length does, the last piece is the best guess at the next.
+    let likelyMost = text.length;
     while (from < text.length) {
-      let length = room[0] ?? 0;
+      let length = Math.min(room[0] ?? 0, likelyMost);
       let next = from;
       while (next === from && length > 0) {
         const cut = findCut(text, from, length);
@@ -88,6 +90,7 @@ function* pack<B extends Block, Part>(blocks: B[], { render, limits }: Format<B,
         if (share < 1) length = Math.floor((cut.end - from) * share * AIM);
         else if (cut.next === from) break;
         else {
+          if (room === fullRoom) likelyMost = 2 * length;
           take(piece, cost);
           next = cut.next;
         }
