@@ -34,9 +34,8 @@ export function parseHtml(html: string): Document {
     if (!inside().pre && /^\s/.test(text)) gap ||= ' ';
     if (!words) return;
     const field = inside().heading ? 'heading' : 'text';
-    if (marker) block[field] += `${block[field] && (marker === '- ' ? '\n' : gap.includes('\n') ? gap : ' ')}${marker}`;
-    else if (block[field]) block[field] += gap;
-    block[field] += words;
+    if (block[field]) block[field] += marker ? gap || ' ' : gap;
+    block[field] += marker + words;
     gap = !inside().pre && /\s$/.test(text) ? ' ' : '';
     marker = '';
   }

@@ -28,6 +28,7 @@ async function runThread({ format, data }: ParseJob, { seconds, megabytes }: typ
   const worker = new Worker(ENTRY, {
     workerData: { format, data: copy },
     transferList: [copy.buffer],
+    // The process's own flags may preload code that a parser has no use for.
     execArgv: [],
     // Only a backstop: it does not count buffers, which is where compressed data swells.
     resourceLimits: { maxOldGenerationSizeMb: 2 * megabytes },

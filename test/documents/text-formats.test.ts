@@ -26,8 +26,10 @@ test('byte order marks, Windows line ends and terminal colours are dropped', asy
   expect(await textOf('ci.log', '\x1b[31merror\x1b[0m at step 2')).toBe('error at step 2');
 });
 
-test('a stray NUL does not make text binary', async () => {
-  expect(await textOf('a.txt', 'Refunds take\0 seven days.')).toContain('seven days');
+test('a stray NUL does not change how the text around it is read', async () => {
+  expect(await textOf('a.txt', 'The café refunds within 7 days.\0\nAsk José about it.')).toBe(
+    'The café refunds within 7 days.\nAsk José about it.',
+  );
 });
 
 test('a long file keeps an accent that comes only at its end', async () => {
@@ -64,7 +66,7 @@ test('HTML gives what a reader sees, without menus and scripts', async () => {
   expect(await read('help.php', page, 'text/html; charset=utf-8')).toEqual({
     title: 'Help & returns',
     sections: [
-      { heading: 'Returns', text: 'Within seven days.\n\nBring:\n- the box\n- the receipt' },
+      { heading: 'Returns', text: 'Within seven days.\n\nBring:\n\n- the box\n\n- the receipt' },
       { heading: 'Returns > Fees', text: '| Item | Size | Fee\n| Sofa | | 40 €\n\na\n  b' },
     ],
     warnings: [],
