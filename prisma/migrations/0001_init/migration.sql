@@ -1,0 +1,205 @@
+-- CreateSchema
+CREATE SCHEMA IF NOT EXISTS "public";
+
+-- CreateEnum
+CREATE TYPE "TurnStatus" AS ENUM ('overheard', 'open', 'done', 'skipped');
+
+-- CreateEnum
+CREATE TYPE "CallStatus" AS ENUM ('pending', 'approved', 'running', 'unknown', 'succeeded', 'failed', 'denied', 'expired', 'withdrawn', 'refused', 'dismissed');
+
+-- CreateTable
+CREATE TABLE "Conversation" (
+    "id" TEXT NOT NULL,
+    "platform" TEXT NOT NULL,
+    "partner" TEXT,
+    "historyFrom" BIGINT NOT NULL DEFAULT 0,
+    "nudges" INTEGER NOT NULL DEFAULT 0,
+    "wakeAt" TIMESTAMPTZ(3),
+    "fence" INTEGER NOT NULL DEFAULT 0,
+    "leaseOwner" INTEGER,
+    "leaseUntil" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Conversation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Turn" (
+    "id" BIGSERIAL NOT NULL,
+    "conversationId" TEXT NOT NULL,
+    "messageId" TEXT NOT NULL,
+    "status" "TurnStatus" NOT NULL,
+    "requester" TEXT NOT NULL,
+    "message" JSONB NOT NULL,
+    "bot" TEXT,
+    "context" JSONB,
+    "steps" JSONB NOT NULL DEFAULT '[]',
+    "told" INTEGER NOT NULL DEFAULT 0,
+    "progress" JSONB,
+    "stopped" BOOLEAN NOT NULL DEFAULT false,
+    "inputTokens" INTEGER NOT NULL DEFAULT 0,
+    "outputTokens" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Turn_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AgentToolExecution" (
+    "id" TEXT NOT NULL,
+    "turnId" BIGINT NOT NULL,
+    "step" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "requester" TEXT NOT NULL,
+    "bot" TEXT NOT NULL,
+    "tool" TEXT NOT NULL,
+    "fingerprint" TEXT,
+    "account" TEXT,
+    "arguments" JSONB NOT NULL,
+    "status" "CallStatus" NOT NULL,
+    "deciders" TEXT NOT NULL,
+    "card" TEXT,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "decidedBy" TEXT,
+    "deciderName" TEXT,
+    "result" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMPTZ(3),
+    "decidedAt" TIMESTAMPTZ(3),
+    "startedAt" TIMESTAMPTZ(3),
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "AgentToolExecution_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Outbox" (
+    "id" TEXT NOT NULL,
+    "position" BIGSERIAL NOT NULL,
+    "conversationId" TEXT NOT NULL,
+    "address" JSONB NOT NULL,
+    "content" JSONB NOT NULL,
+    "card" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "posted" TEXT,
+    "partsSent" INTEGER NOT NULL DEFAULT 0,
+    "doubts" INTEGER NOT NULL DEFAULT 0,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" TIMESTAMPTZ(3) DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Outbox_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "File" (
+    "id" TEXT NOT NULL,
+    "turnId" BIGINT NOT NULL,
+    "name" TEXT NOT NULL,
+    "mediaType" TEXT NOT NULL,
+    "data" BYTEA NOT NULL,
+
+    CONSTRAINT "File_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Pause" (
+    "scope" TEXT NOT NULL,
+    "until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Pause_pkey" PRIMARY KEY ("scope")
+);
+
+-- CreateTable
+CREATE TABLE "Settings" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "version" INTEGER NOT NULL DEFAULT 0,
+    "document" JSONB NOT NULL,
+    "appliedFile" JSONB NOT NULL,
+    "keyCheck" TEXT NOT NULL,
+
+    CONSTRAINT "Settings_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SettingsChange" (
+    "id" BIGSERIAL NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "author" TEXT NOT NULL,
+    "path" TEXT[],
+    "before" JSONB,
+    "after" JSONB,
+
+    CONSTRAINT "SettingsChange_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Note" (
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Note_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "ToolServer" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "protocol" TEXT,
+    "problem" TEXT,
+    "dueAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "ToolServer_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ToolDefinition" (
+    "serverId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "pinned" TEXT NOT NULL,
+    "latest" TEXT NOT NULL,
+    "accepted" BOOLEAN NOT NULL,
+    "listed" BOOLEAN NOT NULL DEFAULT true,
+    "announced" TEXT,
+
+    CONSTRAINT "ToolDefinition_pkey" PRIMARY KEY ("serverId","name")
+);
+
+-- CreateIndex
+CREATE INDEX "Conversation_wakeAt_idx" ON "Conversation"("wakeAt") WHERE ("wakeAt" IS NOT NULL);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Turn_messageId_key" ON "Turn"("messageId");
+
+-- CreateIndex
+CREATE INDEX "Turn_conversationId_id_idx" ON "Turn"("conversationId", "id");
+
+-- CreateIndex
+CREATE INDEX "AgentToolExecution_card_idx" ON "AgentToolExecution"("card") WHERE (card IS NOT NULL);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AgentToolExecution_turnId_step_position_key" ON "AgentToolExecution"("turnId", "step", "position");
+
+-- CreateIndex
+CREATE INDEX "Outbox_conversationId_idx" ON "Outbox"("conversationId");
+
+-- CreateIndex
+CREATE INDEX "Outbox_card_idx" ON "Outbox"("card") WHERE (card IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "File_turnId_idx" ON "File"("turnId");
+
+-- AddForeignKey
+ALTER TABLE "Turn" ADD CONSTRAINT "Turn_conversationId_fkey" FOREIGN KEY ("conversationId") REFERENCES "Conversation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "AgentToolExecution" ADD CONSTRAINT "AgentToolExecution_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Outbox" ADD CONSTRAINT "Outbox_conversationId_fkey" FOREIGN KEY ("conversationId") REFERENCES "Conversation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "File" ADD CONSTRAINT "File_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ToolDefinition" ADD CONSTRAINT "ToolDefinition_serverId_fkey" FOREIGN KEY ("serverId") REFERENCES "ToolServer"("id") ON DELETE CASCADE ON UPDATE CASCADE;
