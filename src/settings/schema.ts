@@ -7,6 +7,8 @@ export const name = z
   .string()
   .regex(/^[a-z][a-z0-9_-]{0,31}$/i, 'use up to 32 letters, digits, dashes and underscores, starting with a letter');
 
+const serverName = name.refine((text) => text !== 'errand', "choose another name; this one is for Errand's own tools");
+
 const platformId = (example: string) => z.string().regex(/^[a-z]+:\S+$/, `write platform:id, like ${example}`);
 export const personId = platformId('slack:U0123ABC');
 export const spaceId = platformId('discord:900100');
@@ -71,7 +73,7 @@ export const settingsSchema = z.strictObject({
   admins: z.array(personId).default([]),
   spaces: z.array(spaceId).default([]),
   communities: z.array(spaceId).default([]),
-  servers: z.record(name, server).default({}),
+  servers: z.record(serverName, server).default({}),
   bots: z.record(name, bot).default({}),
 });
 

@@ -17,7 +17,6 @@ CREATE TABLE "Conversation" (
     "wakeAt" TIMESTAMPTZ(3),
     "fence" INTEGER NOT NULL DEFAULT 0,
     "leaseOwner" INTEGER,
-    "leaseUntil" TIMESTAMPTZ(3),
 
     CONSTRAINT "Conversation_pkey" PRIMARY KEY ("id")
 );
@@ -32,8 +31,10 @@ CREATE TABLE "Turn" (
     "message" JSONB NOT NULL,
     "bot" TEXT,
     "context" JSONB,
-    "steps" JSONB NOT NULL DEFAULT '[]',
+    "steps" JSON NOT NULL DEFAULT '[]',
     "told" INTEGER NOT NULL DEFAULT 0,
+    "waits" INTEGER NOT NULL DEFAULT 0,
+    "failures" INTEGER NOT NULL DEFAULT 0,
     "progress" JSONB,
     "stopped" BOOLEAN NOT NULL DEFAULT false,
     "inputTokens" INTEGER NOT NULL DEFAULT 0,
@@ -55,7 +56,7 @@ CREATE TABLE "AgentToolExecution" (
     "tool" TEXT NOT NULL,
     "fingerprint" TEXT,
     "account" TEXT,
-    "arguments" JSONB NOT NULL,
+    "arguments" JSON NOT NULL,
     "status" "CallStatus" NOT NULL,
     "deciders" TEXT NOT NULL,
     "card" TEXT,
@@ -63,6 +64,7 @@ CREATE TABLE "AgentToolExecution" (
     "decidedBy" TEXT,
     "deciderName" TEXT,
     "result" TEXT,
+    "files" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" TIMESTAMPTZ(3),
     "decidedAt" TIMESTAMPTZ(3),
@@ -114,10 +116,18 @@ CREATE TABLE "Settings" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "version" INTEGER NOT NULL DEFAULT 0,
     "document" JSONB NOT NULL,
-    "appliedFile" JSONB NOT NULL,
     "keyCheck" TEXT NOT NULL,
 
     CONSTRAINT "Settings_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AppliedFile" (
+    "path" TEXT NOT NULL,
+    "document" TEXT NOT NULL,
+    "startedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "AppliedFile_pkey" PRIMARY KEY ("path")
 );
 
 -- CreateTable
@@ -139,6 +149,15 @@ CREATE TABLE "Note" (
     "expiresAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Note_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Counter" (
+    "key" TEXT NOT NULL,
+    "count" BIGINT NOT NULL,
+    "resetsAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Counter_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateTable
@@ -173,6 +192,9 @@ CREATE UNIQUE INDEX "Turn_messageId_key" ON "Turn"("messageId");
 
 -- CreateIndex
 CREATE INDEX "Turn_conversationId_id_idx" ON "Turn"("conversationId", "id");
+
+-- CreateIndex
+CREATE INDEX "Turn_open_idx" ON "Turn"("conversationId") WHERE (status = 'open'::"TurnStatus");
 
 -- CreateIndex
 CREATE INDEX "AgentToolExecution_card_idx" ON "AgentToolExecution"("card") WHERE (card IS NOT NULL);

@@ -1,0 +1,90 @@
+import type { z } from 'zod';
+import { UserError } from '../support/errors.ts';
+import { didYouMean } from '../support/text.ts';
+import { type Settings, settingsSchema } from './schema.ts';
+
+export type Mistake = { path: PropertyKey[]; fix: string };
+
+export class InvalidSettings extends UserError {
+  readonly mistakes: Mistake[];
+
+  constructor(mistakes: Mistake[]) {
+    super(mistakes.map(describeMistake).join('\n'));
+    this.mistakes = mistakes;
+  }
+}
+
+export const describeMistake = ({ path, fix }: Mistake): string => (path.length ? `${path.join('.')}: ${fix}` : fix);
+
+/** Checks a whole set of settings and fills in the defaults. */
+export function validateSettings(document: unknown): Settings {
+  const settings = checkShape(document);
+  const mistakes = [...unknownServers(settings), ...doublyOpened(settings)];
+  if (mistakes.length > 0) throw new InvalidSettings(mistakes);
+  return settings;
+}
+
+/** For a config file, which may refer to servers that were added in chat. */
+export function checkShape(document: unknown): Settings {
+  const result = settingsSchema.safeParse(document, { error: explain });
+  if (!result.success) throw new InvalidSettings(result.error.issues.flatMap(mistakesOf));
+  return result.data;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text, in quotes if need be',
+  boolean: 'true or false',
+  number: 'a number',
+  int: 'a whole number',
+  array: 'a list, like [one, two]',
+  object: 'settings, each as "name: value" on an indented line',
+  record: 'names, each followed by a colon on an indented line',
+};
+
+/** Words zod's findings as what to do about them. */
+export const explain: z.core.$ZodErrorMap = (issue) => {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined
+        ? 'add it; it is required'
+        : `write ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `use one of ${issue.values.join(', ')}`;
+    case 'invalid_union':
+      return Array.isArray(issue.options) ? `use one of ${issue.options.join(', ')}` : undefined;
+    case 'too_small':
+      return `use at least ${issue.minimum}${issue.origin === 'string' ? ' characters' : ''}`;
+    case 'too_big':
+      return `use at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
+    case 'unrecognized_keys': {
+      const known = Object.keys((issue.inst as z.ZodObject).shape);
+      const hint = (key: string) => didYouMean(key, known) || ` Use ${known.join(', ')}.`;
+      return issue.keys.map((key) => `there is no such setting.${hint(key)}`).join('\n');
+    }
+    default:
+      return undefined;
+  }
+};
+
+export function mistakesOf(issue: z.core.$ZodIssue): Mistake[] {
+  if (issue.code === 'invalid_key') return issue.issues.map(({ message }) => ({ path: issue.path, fix: message }));
+  if (issue.code !== 'unrecognized_keys') return [{ path: issue.path, fix: issue.message }];
+  return issue.message.split('\n').map((fix, index) => ({ path: [...issue.path, issue.keys[index] ?? ''], fix }));
+}
+
+function* unknownServers({ bots, servers }: Settings): Iterable<Mistake> {
+  const known = Object.keys(servers);
+  for (const [bot, { tools }] of Object.entries(bots)) {
+    for (const tool of Object.keys(tools)) {
+      const server = tool.slice(0, tool.indexOf('/'));
+      if (known.includes(server)) continue;
+      const fix = `there is no server called "${server}".${didYouMean(server, known) || ' Add it under servers.'}`;
+      yield { path: ['bots', bot, 'tools', tool], fix };
+    }
+  }
+}
+
+const doublyOpened = ({ spaces, communities }: Settings): Mistake[] =>
+  communities
+    .filter((space) => spaces.includes(space))
+    .map((space) => ({ path: ['communities'], fix: `${space} is also under spaces. Keep it in one of the two.` }));

@@ -1,0 +1,4 @@
+/** Like `Promise.all`, but it rejects only once all have ended, so that none is left running behind the failure. */
+export async function allEnded(promises: unknown[]): Promise<void> {
+  for (const result of await Promise.allSettled(promises)) if (result.status === 'rejected') throw result.reason;
+}
