@@ -55,4 +55,6 @@ export type Reply = {
   file?: FileContent;
   /** Comes alone, only if the adapter `canShow` it, and never in response to a form. */
   form?: Form;
+  /** The request was refused or mistaken, and changed nothing. */
+  failed?: boolean;
 };

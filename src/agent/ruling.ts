@@ -1,0 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Call, mayHaveRun } from '../approvals/call.ts';
+import { type Ruling, rule } from '../approvals/policy.ts';
+import type { Tool } from '../tools/tool.ts';
+import type { Run } from './run.ts';
+
+/** Puts a call to the policy, with the facts of its turn. */
+export const ruleOn = (run: Run, call: Call, tool: Tool): Ruling =>
+  rule({
+    tool,
+    standing: run.standing,
+    place: run.turn.message.place,
+    repeatsUnknown: sameCalls(run, call).some(mayHaveRun),
+  });
+
+/** The other calls in this conversation with the same tool and arguments. */
+export const sameCalls = ({ lease }: Run, call: Call): Call[] =>
+  lease.turns
+    .flatMap((turn) => turn.calls)
+    .filter(
+      (other) => other !== call && other.tool === call.tool && isDeepStrictEqual(other.arguments, call.arguments),
+    );

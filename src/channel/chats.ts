@@ -1,0 +1,58 @@
+import type { Core } from '../core.ts';
+import { statement } from '../store/database.ts';
+import type { ChatIdentity } from './host.ts';
+import { type Message, platformOf } from './message.ts';
+
+/** How far back in the inbox, across all platforms, a conversation counts as recent. */
+const RECENT_TURNS = 20_000;
+
+const RECENT = statement<{ message: Message }>(
+  'recent-conversations',
+  `SELECT message FROM "Turn" WHERE id IN (
+     SELECT max(id) FROM (SELECT id, "conversationId", message FROM "Turn" ORDER BY id DESC LIMIT ${RECENT_TURNS}) recent
+     WHERE starts_with("conversationId", $1 || ':') AND NOT message ? 'call'
+     GROUP BY "conversationId" ORDER BY 1 DESC LIMIT $2
+   ) ORDER BY id DESC`,
+);
+
+export async function recentConversations({ database }: Core, platform: string, limit: number) {
+  const latest = await database.run(RECENT, platform, limit);
+  return latest.map(({ message }) => ({ place: message.place, lastMessageId: message.id }));
+}
+
+/** Follows a group to its new id: its settings, its history and what is still to be sent there. */
+export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity): Promise<void> {
+  await core.settings.change(platformOf(from.id), (document) => {
+    for (const list of [document.spaces, document.communities]) {
+      if (list?.includes(from.id)) list.splice(list.indexOf(from.id), 1, ...(list.includes(to.id) ? [] : [to.id]));
+    }
+  });
+
+  await core.database.prisma.$transaction(async (transaction) => {
+    const where = { OR: [{ id: from.id }, { id: { startsWith: `${from.id}:` } }] };
+    for (const old of await transaction.conversation.findMany({ where })) {
+      const id = to.id + old.id.slice(from.id.length);
+      const place = JSON.stringify({ conversation: id, space: to.id, channel: to.id });
+      // The old row goes, which fences off a worker that is in the middle of a turn there.
+      await transaction.$executeRaw`SELECT FROM "Conversation" WHERE id = ${old.id} FOR UPDATE`;
+      await transaction.conversation.upsert({
+        where: { id },
+        create: { id, platform: old.platform, partner: old.partner, historyFrom: old.historyFrom, wakeAt: new Date() },
+        update: { nudges: { increment: 1 }, wakeAt: new Date() },
+      });
+      await transaction.$executeRaw`
+        UPDATE "Turn" SET "conversationId" = ${id}, progress = NULL, message = jsonb_set(
+          jsonb_set(message, '{place}', (message->'place' || ${place}::jsonb) #- '{replyTo,message}'),
+          '{place,replyTo,chat}', to_jsonb(${to.chat}::text))
+        WHERE "conversationId" = ${old.id}`;
+      // Message ids do not carry over, so a card that is due again is posted anew.
+      await transaction.$executeRaw`
+        UPDATE "Outbox" SET "conversationId" = ${id}, posted = NULL, doubts = 0, content = content - 'replaces',
+          address = address - 'message' || jsonb_build_object('chat', ${to.chat}::text)
+        WHERE "conversationId" = ${old.id} AND address->>'chat' = ${from.chat} AND content->>'kind' <> 'clear'`;
+      await transaction.$executeRaw`
+        UPDATE "Outbox" SET "conversationId" = ${id} WHERE "conversationId" = ${old.id} AND content->>'kind' <> 'clear'`;
+      await transaction.conversation.deleteMany({ where: { id: old.id } });
+    }
+  });
+}

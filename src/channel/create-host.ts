@@ -1,0 +1,26 @@
+import { runAction } from '../commands/actions.ts';
+import { commandSummaries, runCommand, suggest } from '../commands/run-command.ts';
+import { stopTurns } from '../conversation/stop.ts';
+import type { Core } from '../core.ts';
+import { exclusively } from '../store/exclusively.ts';
+import { moveChat, recentConversations } from './chats.ts';
+import type { Host } from './host.ts';
+import { receive } from './inbox.ts';
+
+/** The core as one platform's adapter sees it. */
+export const createHost = (core: Core, platform: string): Host => ({
+  receive: (message) => receive(core, message),
+  click: (click) => runAction(core, click),
+  submit: (submission) => runAction(core, submission),
+  command: (request) => runCommand(core, request),
+  stop: async (interaction) => void (await stopTurns(core, interaction)),
+  commands: commandSummaries,
+  suggest: (request) => suggest(core, request),
+  recentConversations: (limit) => recentConversations(core, platform, limit),
+  moveChat: (from, to) => moveChat(core, from, to),
+  exclusively: (name, signal, work) => exclusively(core, `${platform}:${name}`, signal, work),
+  notes: {
+    get: (key) => core.notes.get(`${platform}:${key}`),
+    set: (key, value) => core.notes.set(`${platform}:${key}`, value),
+  },
+});

@@ -1,0 +1,161 @@
+import { drawCard } from '../approvals/card.ts';
+import { type Lease, LeaseLost } from '../conversation/lease.ts';
+import { adapterFor, type Core } from '../core.ts';
+import { backOffMs } from '../support/time.ts';
+import type { Attempt } from './adapter.ts';
+import { moveChat } from './chats.ts';
+import type { Address } from './message.ts';
+import { type OutboxEntry, plainAnswer, removeEntry, rereadOutbox, updateEntry } from './outbox.ts';
+import { ChatMoved, RateLimited, Refused, Unconfirmed, Unreachable } from './send-error.ts';
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 30_000;
+/** A day of trying while a platform is down. Any other error is likely to be for good, and holds up what follows. */
+const MAX_FAILURES = { outage: 86_400_000 / LONGEST_RETRY_MS, other: 6 };
+
+/** Sends what is due, in order. Returns when to try again, if something had to wait. */
+export async function deliverOutbox(core: Core, lease: Lease): Promise<number | undefined> {
+  if (lease.cardsChanged) await rereadOutbox(core, lease);
+  for (let entry = lease.outbox[0]; entry; entry = lease.outbox[0]) {
+    const dueAt = Math.max(entry.failures > 0 ? Date.parse(entry.dueAt ?? '') : 0, pausedUntil(core, entry));
+    if (dueAt > Date.now()) return dueAt;
+    const ended = await send(core, lease, entry).catch((error) => recover(core, lease, entry, error));
+    if (ended) lease.outbox.shift();
+  }
+  return undefined;
+}
+
+const pausedUntil = ({ pauses }: Core, { address }: OutboxEntry) =>
+  'direct' in address ? 0 : pauses.until(address, 'message');
+
+/** Counts the first attempt in the write that adds the entries, which saves an ordinary answer a write of its own. */
+export function countFirstAttempt(core: Core, lease: Lease, [first]: OutboxEntry[]): void {
+  if (first && lease.outbox.length === 0 && pausedUntil(core, first) <= Date.now()) countAttempt(first);
+}
+
+function countAttempt(entry: OutboxEntry) {
+  entry.doubts += 1;
+  entry.counted = true;
+}
+
+/** A failure of the platform's, as opposed to the database's. */
+class SendFailure extends Error {}
+
+const asSendFailure = (cause: unknown): never => {
+  throw new SendFailure('', { cause });
+};
+
+async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<boolean> {
+  if (!entry.counted) {
+    countAttempt(entry);
+    await updateEntry(lease, entry);
+  }
+  const parts = await partsOf(core, entry).catch(asSendFailure);
+  for (const part of parts.slice(entry.partsSent)) {
+    if (!lease.isHeld()) throw new LeaseLost();
+    await part({ key: `${entry.id}-${entry.partsSent}`, doubts: entry.doubts - 1 }).catch(asSendFailure);
+    if (++entry.partsSent === parts.length) break;
+    Object.assign(entry, { doubts: 1, failures: 0 });
+    await updateEntry(lease, entry);
+  }
+  await retire(lease, entry);
+  return true;
+}
+
+/** A card stays, so that it can be edited. */
+const retire = (lease: Lease, entry: OutboxEntry) =>
+  entry.card
+    ? updateEntry(lease, { ...entry, partsSent: 0, doubts: 0, failures: 0, dueAt: null })
+    : removeEntry(lease, entry);
+
+/** The sends that make up an entry, one for each message. */
+async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attempt) => Promise<unknown>)[]> {
+  const adapter = adapterFor(core, entry.address.platform);
+  if ('direct' in entry.address) entry.address = await adapter.directAddress(entry.address.direct);
+  const { address: to, content } = entry;
+
+  switch (content.kind) {
+    case 'answer': {
+      const retried = entry.doubts > 1 || entry.failures > 0;
+      const replaces = content.replaces && { ...content.replaces, stale: content.replaces.stale || retried };
+      return adapter
+        .render(content.answer)
+        .map((part, index) => (attempt) => adapter.send(to, part, index === 0 ? { ...attempt, replaces } : attempt));
+    }
+    case 'clear':
+      return [async () => adapter.progress?.clear(to, content.replaces)];
+    case 'document': {
+      const file = { name: 'answer.md', mediaType: 'text/markdown', data: Buffer.from(content.markdown) };
+      return [(attempt) => adapter.sendFile(to, file, attempt)];
+    }
+    case 'file': {
+      const file = await core.database.prisma.file.findUniqueOrThrow({ where: { id: content.id } });
+      return [(attempt) => adapter.sendFile(to, file, attempt)];
+    }
+    case 'card':
+      return [(attempt) => adapter.sendCard(to, content.card, attempt)];
+    case 'calls': {
+      const card = await drawCard(core, entry.card ?? '');
+      return [
+        async (attempt) => {
+          // A card that is found rather than posted shows an earlier state.
+          const mayBeOutdated = entry.posted !== null || (attempt.doubts > 0 && entry.revision > 0);
+          entry.posted ??= await adapter.sendCard(to, card, attempt);
+          if (mayBeOutdated) await adapter.editCard(to, entry.posted, card);
+        },
+      ];
+    }
+  }
+}
+
+/** Decides what a failed send leads to. Returns whether the entry is over with. */
+async function recover(core: Core, lease: Lease, entry: OutboxEntry, failure: unknown): Promise<boolean> {
+  if (!(failure instanceof SendFailure)) throw failure;
+  const error = failure.cause;
+  if (error instanceof ChatMoved) {
+    await moveChat(core, error.from, error.to);
+    throw new LeaseLost();
+  }
+  const { address } = entry;
+  core.log.warn({ error, conversation: lease.conversation }, 'A send failed');
+
+  entry.counted = false;
+  entry.failures += 1;
+  if (error instanceof RateLimited || error instanceof Unreachable) entry.doubts -= 1;
+  if (error instanceof RateLimited && !('direct' in address)) await core.pauses.obey(address, error);
+
+  const passing = error instanceof RateLimited || error instanceof Unreachable || error instanceof Unconfirmed;
+  if (error instanceof Refused || entry.failures >= MAX_FAILURES[passing ? 'outage' : 'other']) {
+    if ('direct' in address || !(await findAnotherWay(core, entry, address))) {
+      core.log.error({ error, conversation: lease.conversation }, 'Gave up on a send');
+      await retire(lease, entry);
+      return true;
+    }
+    Object.assign(entry, { doubts: 0, failures: 0 });
+  } else {
+    const waitMs =
+      error instanceof RateLimited ? error.retryAfterMs : backOffMs(entry.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    entry.dueAt = new Date(Date.now() + waitMs).toISOString();
+  }
+  await updateEntry(lease, entry);
+  return false;
+}
+
+/** A refused document goes as messages, and what a chat refuses goes to the person who asked. */
+async function findAnotherWay(core: Core, entry: OutboxEntry, to: Address): Promise<boolean> {
+  const { content } = entry;
+  const adapter = adapterFor(core, to.platform);
+  if (content.kind === 'document' || content.kind === 'file') {
+    entry.content = plainAnswer(content.kind === 'document' ? content.markdown : 'I could not post a file here.');
+    return true;
+  }
+  if (content.kind === 'answer' && content.replaces) {
+    await adapter.progress?.clear(to, { ...content.replaces, stale: true }).catch(() => {});
+    content.replaces = undefined;
+  }
+  if (content.kind === 'clear' || entry.posted || !to.person) return false;
+  const direct = await adapter.directAddress(to.person).catch(() => undefined);
+  if (!direct || direct.chat === to.chat) return false;
+  entry.address = direct;
+  return true;
+}

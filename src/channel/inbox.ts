@@ -1,0 +1,65 @@
+import { circleOf } from '../access/standing.ts';
+import { NUDGE, SOON } from '../conversation/nudge.ts';
+import { stopTurns } from '../conversation/stop.ts';
+import type { Request } from '../conversation/turn.ts';
+import type { Core } from '../core.ts';
+import { cleanJson } from '../store/clean.ts';
+import { statement } from '../store/database.ts';
+import type { Message } from './message.ts';
+
+const STOP_WORD = /^(stop|cancel)[.!]*$/i;
+
+const STORE_ADDRESSED = statement(
+  'store-addressed',
+  `WITH turn AS (
+     INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status) VALUES ($1, $2, $3, $4, 'open')
+     ON CONFLICT ("messageId") DO NOTHING RETURNING id
+   )
+   INSERT INTO "Conversation" (id, platform, partner, "wakeAt") SELECT $1, $5, $3, ${SOON} FROM turn
+   ON CONFLICT (id) DO UPDATE SET partner = $3, ${NUDGE}
+   RETURNING id`,
+);
+
+// The bot's partner may go on without mentioning it. Once anyone else speaks or is spoken to, it keeps quiet.
+const STORE_UNADDRESSED = statement<{ followsUp: boolean }>(
+  'store-unaddressed',
+  `WITH turn AS (
+     INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status)
+     SELECT id, $2, $3, $4, CASE WHEN $5 AND partner = $3 THEN 'open' ELSE 'overheard' END::"TurnStatus"
+     FROM "Conversation" WHERE id = $1 FOR NO KEY UPDATE
+     ON CONFLICT ("messageId") DO NOTHING RETURNING status = 'open' AS "followsUp"
+   ), followed AS (
+     UPDATE "Conversation" SET ${NUDGE} FROM turn WHERE id = $1 AND "followsUp"
+   ), interrupted AS (
+     UPDATE "Conversation" SET partner = NULL FROM turn WHERE id = $1 AND NOT "followsUp"
+   )
+   SELECT "followsUp" FROM turn`,
+);
+
+const STORE_HANDLED = statement(
+  'store-handled',
+  `INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status) VALUES ($1, $2, $3, $4, 'skipped')
+   ON CONFLICT ("messageId") DO NOTHING`,
+);
+
+const rowOf = (message: Request) => [message.place.conversation, message.id, message.sender.id, cleanJson(message)];
+
+/** Stores a message from a platform. When this resolves it will be answered, if it is for the bot. */
+export async function receive(core: Core, message: Message): Promise<void> {
+  const { sender, place, addressedTo } = message;
+  const isStop = addressedTo !== 'others' && STOP_WORD.test(message.text.trim());
+  if (isStop && (await stopTurns(core, { person: sender, place }, message.id))) {
+    await core.database.run(STORE_HANDLED, ...rowOf(message));
+  } else if (addressedTo === 'bot') {
+    await startTurn(core, message);
+  } else if (!place.space || circleOf(core, core.settings.known(), place.space)) {
+    const [stored] = await core.database.run(STORE_UNADDRESSED, ...rowOf(message), addressedTo === 'unclear');
+    if (stored?.followsUp) core.wake(place.conversation);
+  }
+}
+
+export async function startTurn(core: Core, request: Request): Promise<void> {
+  const { conversation, replyTo } = request.place;
+  const stored = await core.database.run(STORE_ADDRESSED, ...rowOf(request), replyTo.platform);
+  if (stored.length > 0) core.wake(conversation);
+}

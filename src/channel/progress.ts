@@ -1,0 +1,77 @@
+import type { Lease } from '../conversation/lease.ts';
+import { saveProgress } from '../conversation/save-turn.ts';
+import type { Turn } from '../conversation/turn.ts';
+import { adapterFor, type Core } from '../core.ts';
+import type { Json } from '../support/json.ts';
+import type { OnScreen } from './adapter.ts';
+import type { Answer } from './content.ts';
+import { RateLimited, Refused } from './send-error.ts';
+
+/** A turn that ends sooner needs no sign of life, and spends none of the platform's rate limits on one. */
+const QUIET_MS = 400;
+
+export interface Progress {
+  /** There is something new to show. */
+  changed(): void;
+  /** Stops updating, and says what is on screen. Safe to repeat. */
+  end(): Promise<OnScreen<Json> | undefined>;
+}
+
+/** Keeps a turn's answer so far on screen: one update in flight, no faster than the platform likes, newest state only. */
+export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => Answer): Progress {
+  const to = turn.message.place.replyTo;
+  const display = adapterFor(core, to.platform).progress;
+  const key = `p-${turn.id}-${turn.waits}`;
+  let onScreen: OnScreen<Json> | undefined = turn.progress === null ? undefined : { shown: turn.progress, stale: true };
+  let outdated = true;
+  let ended = false;
+  let shownAt = 0;
+  let updating: Promise<void> | undefined;
+  let timer = display && setTimeout(tick, QUIET_MS);
+
+  async function remember(shown: Json) {
+    onScreen = { shown, stale: true };
+    turn.progress = shown;
+    await saveProgress(lease, turn);
+  }
+
+  async function update() {
+    if (!display) return;
+    outdated = false;
+    try {
+      onScreen = { shown: await display.show(to, soFar(), { key, onScreen, remember }), stale: false };
+      shownAt = Date.now();
+    } catch (error) {
+      core.log.debug({ error, turn: turn.id }, 'Dropped a progress update');
+      outdated = true;
+      if (error instanceof Refused) ended = true;
+      if (error instanceof RateLimited) await core.pauses.obey(to, error).catch(() => {});
+      if (onScreen) onScreen.stale = true;
+    }
+  }
+
+  async function tick() {
+    if (!display) return;
+    const faded = Date.now() - shownAt >= (display.refreshMs?.(to) ?? Number.POSITIVE_INFINITY);
+    // Progress must not overtake an earlier answer that is still waiting to be sent.
+    const free = lease.isHeld() && lease.outbox.length === 0 && core.pauses.until(to, 'progress') <= Date.now();
+    const due = free && (outdated || faded);
+    if (due) {
+      updating = update();
+      await updating;
+    }
+    if (!ended) timer = setTimeout(tick, due ? display.intervalMs(to) : QUIET_MS / 4);
+  }
+
+  return {
+    changed() {
+      outdated = true;
+    },
+    async end() {
+      ended = true;
+      clearTimeout(timer);
+      await updating;
+      return onScreen;
+    },
+  };
+}

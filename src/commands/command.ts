@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { isAdmin, type Standing, standingOf } from '../access/standing.ts';
+import type { Reply } from '../channel/content.ts';
+import type { CommandRequest, CommandSummary } from '../channel/host.ts';
+import { UserError } from '../support/errors.ts';
+import type { Caller } from './action.ts';
+
+export type CommandContext = Caller & Pick<CommandRequest, 'id' | 'attachment'>;
+
+/** A command, once. Slash commands, the CLI and help are all derived from it. */
+export interface Command<Input extends z.ZodObject = z.ZodObject> {
+  name: CommandSummary['name'];
+  summary: string;
+  /** A member is anyone whom the bot would answer in this place. */
+  access: 'anyone' | 'member' | 'admin';
+  /** Each argument arrives as text, by position or as `name=value`, and has a description. */
+  input: Input;
+  /** The argument that takes the rest of the line as it was typed. */
+  rest?: string;
+  /** Values to offer for an argument while it is typed. */
+  suggest?: Record<string, (caller: Caller) => Promise<string[]>>;
+  /** A `UserError` becomes the reply. */
+  run(input: z.output<Input>, context: CommandContext): Promise<Reply>;
+}
+
+export const command = <Input extends z.ZodObject>(definition: Command<Input>): Command => definition;
+
+export function requireAdmin({ core, settings, person }: Caller): void {
+  if (isAdmin(core, settings, person.id)) return;
+  const unclaimed = 'Errand has no admin yet. Use `/errand claim CODE` with the code that it printed at start.';
+  throw new UserError(settings.admins.length > 0 ? 'Only an Errand admin can do that.' : unclaimed);
+}
+
+export async function requireMember(caller: Caller): Promise<Standing> {
+  const standing = await standingOf(caller.core, caller.settings, caller);
+  if ('refusal' in standing) throw new UserError(standing.refusal);
+  return standing;
+}
+
+export async function checkAccess({ access }: Command, caller: Caller): Promise<void> {
+  if (access === 'admin') requireAdmin(caller);
+  if (access === 'member') await requireMember(caller);
+}
+
+export function summaryOf({ name, summary, input, suggest }: Command): CommandSummary {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
+  const described = Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>);
+  return {
+    name,
+    summary,
+    takesFile: false,
+    arguments: described.map(([argument, schema]) => ({
+      name: argument,
+      summary: schema.description ?? argument,
+      required: required.includes(argument),
+      choices: schema.enum?.map(String),
+      suggests: Boolean(suggest?.[argument]),
+    })),
+  };
+}
+
+/** `space add [team|community]` */
+export function usageOf(command: Command): string {
+  const slots = summaryOf(command).arguments.map(({ name, required, choices }) => {
+    const slot = choices?.join('|') ?? name.toUpperCase();
+    return required ? slot : `[${slot}]`;
+  });
+  return [command.name, ...slots].join(' ');
+}

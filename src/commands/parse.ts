@@ -1,0 +1,61 @@
+import { describeMistake, explain, mistakesOf } from '../settings/validate.ts';
+import { UserError } from '../support/errors.ts';
+import { didYouMean } from '../support/text.ts';
+import { type Command, usageOf } from './command.ts';
+
+/** `name=value` or a bare value. Quotes hold spaces together, also the curly ones that phones type. */
+const WORD = /(?:([^\s="'“‘]+)=)?(?:["“”]((?:\\.|[^"“”\\])*)["“”]|['‘]([^'’]*)['’]|(\S+))/gs;
+
+export type Word = { name?: string; value: string; quoted: boolean; at: number };
+
+export const wordsOf = (text: string): Word[] =>
+  [...text.matchAll(WORD)].map(({ 1: name, 2: double, 3: single, 4: bare, index }) => ({
+    name,
+    value: double?.replace(/\\(["“”\\])/g, '$1') ?? single ?? bare ?? '',
+    quoted: bare === undefined,
+    at: index,
+  }));
+
+/** Writes a word so that `wordsOf` reads it back whole. */
+export const quote = (word: string): string =>
+  word.replace(/^([\w.-]+=)?(.*\s.*|)$/s, (_, name = '', value) => `${name}"${value.replace(/["“”\\]/g, '\\$&')}"`);
+
+/** The command that a line starts with, and what follows its name. */
+export function findCommand(commands: Command[], line: string): { command: Command; rest: string } {
+  const [, first = '', afterFirst = '', second = '', afterSecond = ''] = /^\s*(\S*)(\s*(\S*)(.*))$/s.exec(line) ?? [];
+  const [one, two] = [first.toLowerCase() || 'help', `${first} ${second}`.toLowerCase().trim()];
+  for (const command of commands) {
+    if (command.name === one) return { command, rest: afterFirst };
+    if (command.name === two) return { command, rest: afterSecond };
+  }
+  const names = commands.map(({ name }) => name);
+  const group = names.filter((name) => name.startsWith(`${one} `));
+  const hint = group.length > 0 ? didYouMean(two, group) : didYouMean(two, names) || didYouMean(one, names);
+  const help = group.length > 0 ? `\`/errand help ${one}\`` : '`/errand help`';
+  throw new UserError(`There is no command "${two}".${second || group.length === 0 ? hint : ''} See ${help}.`);
+}
+
+/** Checks what was typed, and what the platform collected, against the command's own schema. */
+export function parseInput(command: Command, text: string, collected: Record<string, string> = {}) {
+  const names = Object.keys(command.input.shape);
+  const given = { ...collected };
+  const refuse = (problem: string) => new UserError(`${problem}\nUsage: \`/errand ${usageOf(command)}\``);
+
+  const words = wordsOf(text);
+  for (const word of words) {
+    const next = names.find((name) => !(name in given));
+    if (next && next === command.rest) {
+      given[next] = word === words.at(-1) && !word.name ? word.value : text.slice(word.at).trim();
+      break;
+    }
+    if (word.name && names.includes(word.name)) given[word.name] = word.value;
+    else if (word.name && /^\w+$/.test(word.name)) {
+      throw refuse(`There is no argument "${word.name}".${didYouMean(word.name, names)}`);
+    } else if (next) given[next] = word.name ? `${word.name}=${word.value}` : word.value;
+    else throw refuse(`I did not expect "${word.value}". Put quotes around a value with spaces.`);
+  }
+
+  const result = command.input.safeParse(given, { error: explain });
+  if (!result.success) throw refuse(result.error.issues.flatMap(mistakesOf).map(describeMistake).join('\n'));
+  return result.data;
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Place } from '../channel/message.ts';
+import { type SettingsDocument, spaceId } from '../settings/schema.ts';
+import { UserError } from '../support/errors.ts';
+import { command } from './command.ts';
+import { say } from './reply.ts';
+
+const space = spaceId.describe('The server or group, as platform:id. By default, this one').optional();
+
+const MEANING = {
+  team: 'a team space: its members may use the tools and approve their own requests',
+  community: 'a community: its members get only the tools opened to them, and an admin approves their requests',
+};
+
+function chosenSpace(named: string | undefined, place: Place): string {
+  const chosen = named ?? place.space;
+  if (!chosen) throw new UserError('Run this inside the server or group, or name it like `space=discord:900100`.');
+  return chosen;
+}
+
+function close(document: SettingsDocument, closed: string) {
+  document.spaces &&= document.spaces.filter((open) => open !== closed);
+  document.communities &&= document.communities.filter((open) => open !== closed);
+}
+
+const add = command({
+  name: 'space add',
+  summary: 'Open a server or group to Errand',
+  access: 'admin',
+  input: z.object({
+    kind: z.enum(['community', 'team']).describe('Only a team may use every tool').default('community'),
+    space,
+  }),
+  async run({ kind, space: named }, { core, person, place }) {
+    const opened = chosenSpace(named, place);
+    await core.settings.change(person.id, (document) => {
+      close(document, opened);
+      const list = kind === 'team' ? 'spaces' : 'communities';
+      document[list] = [...(document[list] ?? []), opened];
+    });
+    return say(`\`${opened}\` is open as ${MEANING[kind]}.`);
+  },
+});
+
+const remove = command({
+  name: 'space remove',
+  summary: 'Close a server or group',
+  access: 'admin',
+  input: z.object({ space }),
+  suggest: { space: async ({ settings }) => [...settings.spaces, ...settings.communities] },
+  async run({ space: named }, { core, person, place }) {
+    const closed = chosenSpace(named, place);
+    const changes = await core.settings.change(person.id, (document) => close(document, closed));
+    if (changes.length === 0) throw new UserError(`\`${closed}\` is not one of the spaces that were opened.`);
+    return say(`\`${closed}\` is closed.`);
+  },
+});
+
+const list = command({
+  name: 'space list',
+  summary: 'List the open servers and groups',
+  access: 'admin',
+  input: z.object({}),
+  async run(_input, { settings }) {
+    const lines = [
+      ...settings.spaces.map((open) => `\`${open}\` team`),
+      ...settings.communities.map((open) => `\`${open}\` community`),
+    ];
+    return say(lines.join('\n') || 'No server or group has been opened. Use `/errand space add` inside one.');
+  },
+});
+
+export const spaceCommands = [add, remove, list];

@@ -1,0 +1,111 @@
+import type { OutboxEntry } from '../channel/outbox.ts';
+import type { Core } from '../core.ts';
+import { type Statement, statement } from '../store/database.ts';
+import { LOCKS, type Presence } from '../store/session.ts';
+import type { Turn } from './turn.ts';
+
+/** Another worker may have the conversation by now. Whoever catches this does nothing more with it. */
+export class LeaseLost extends Error {}
+
+/** A conversation that this worker alone may advance, and its state as of the claim. */
+export interface Lease {
+  conversation: string;
+  settingsVersion: number;
+  /** The remembered history and every open turn, oldest first. */
+  turns: Turn[];
+  /** What is still to be delivered, in order. */
+  outbox: OutboxEntry[];
+  /** A call on a card has changed since `outbox` was read. */
+  cardsChanged: boolean;
+  historyFrom: number;
+  /** Call before anything leaves for a platform, where no fence can stop it. */
+  isHeld(): boolean;
+  /** Runs a `fenced` statement, or throws `LeaseLost`. */
+  write<Row>(fencedStatement: Statement<Row>, ...values: unknown[]): Promise<Row>;
+  /** Returns whether a message or a click came in meanwhile. */
+  release(wakeAt: number | undefined): Promise<boolean>;
+}
+
+/**
+ * A write that only the lease holder can make. `changes` are common table expressions, each of which joins `lease`;
+ * their parameters start at $3. The row lock makes a new claim wait for a write that has begun.
+ */
+export const fenced = <Row>(name: string, changes: string, result = '') =>
+  statement<Row>(
+    name,
+    `WITH lease AS (SELECT id AS conversation FROM "Conversation" WHERE id = $1 AND fence = $2 FOR SHARE), ${changes}
+     SELECT ${result} FROM lease`,
+  );
+
+/** True for a row that has no living owner but perhaps `me`. Taking the owner's presence lock shows that it is gone. */
+export const claimableBy = (me: string) =>
+  `("leaseOwner" IS NULL OR "leaseOwner" = ${me} OR pg_try_advisory_xact_lock_shared(${LOCKS.presence}, "leaseOwner"))`;
+
+/** Bounds the cost of a claim. The history is cut well below it. */
+const MAX_TURNS_READ = 300;
+
+const CLAIM = statement<{ fence: number; nudges: number; historyFrom: string }>(
+  'claim',
+  `UPDATE "Conversation" SET "leaseOwner" = $2, fence = fence + 1
+   WHERE id = $1 AND "wakeAt" IS NOT NULL AND ${claimableBy('$2')}
+   RETURNING fence, nudges, "historyFrom"`,
+);
+
+export const DUE_OUTBOX = `SELECT coalesce(json_agg(entry ORDER BY position), '[]') FROM "Outbox" entry
+  WHERE "conversationId" = $1 AND "dueAt" IS NOT NULL`;
+
+// Apart from the claim, so that it sees all that the last holder wrote.
+const READ = statement<Pick<Lease, 'settingsVersion' | 'turns' | 'outbox'>>(
+  'read-conversation',
+  `SELECT
+     (SELECT version FROM "Settings") AS "settingsVersion",
+     (${DUE_OUTBOX}) AS outbox,
+     (SELECT coalesce(json_agg(turn ORDER BY id), '[]') FROM (
+        SELECT *, (SELECT coalesce(json_agg(call ORDER BY step, position), '[]')
+                   FROM "AgentToolExecution" call WHERE "turnId" = kept.id) AS calls
+        FROM (
+          (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND status = 'open')
+          UNION ALL
+          (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND id >= $2 AND status IN ('done', 'overheard')
+           ORDER BY id DESC LIMIT ${MAX_TURNS_READ})
+        ) kept
+      ) turn) AS turns`,
+);
+
+const RELEASE = statement<{ nudged: boolean }>(
+  'release',
+  `UPDATE "Conversation" SET "leaseOwner" = NULL, "historyFrom" = greatest("historyFrom", $5),
+     "wakeAt" = CASE WHEN nudges = $3 THEN $4 ELSE now() END
+   WHERE id = $1 AND fence = $2
+   RETURNING nudges <> $3 AS nudged`,
+);
+
+/** Takes the conversation, unless it has nothing to do or a living worker has it. */
+export async function claim(
+  { database }: Pick<Core, 'database'>,
+  presence: Presence,
+  conversation: string,
+): Promise<Lease | undefined> {
+  const [claimed] = await database.run(CLAIM, conversation, presence.id);
+  if (!claimed) return undefined;
+  const [state] = await database.run(READ, conversation, claimed.historyFrom);
+  if (!state) return undefined;
+
+  const lease: Lease = {
+    ...state,
+    conversation,
+    cardsChanged: false,
+    historyFrom: Number(claimed.historyFrom),
+    isHeld: presence.isAlive,
+    async write(fencedStatement, ...values) {
+      const [row] = await database.run(fencedStatement, conversation, claimed.fence, ...values);
+      if (!row) throw new LeaseLost();
+      return row;
+    },
+    async release(wakeAt) {
+      const when = wakeAt === undefined ? null : new Date(wakeAt);
+      return (await lease.write(RELEASE, claimed.nudges, when, lease.historyFrom)).nudged;
+    },
+  };
+  return lease;
+}

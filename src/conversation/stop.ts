@@ -1,0 +1,26 @@
+import { isAdmin } from '../access/standing.ts';
+import type { Interaction } from '../channel/host.ts';
+import type { Core } from '../core.ts';
+import { statement } from '../store/database.ts';
+import { NUDGE } from './nudge.ts';
+
+const STOP = statement<{ id: string }>(
+  'stop-turns',
+  `WITH nudged AS (UPDATE "Conversation" SET ${NUDGE} WHERE id = $1 RETURNING id)
+   UPDATE "Turn" SET stopped = true FROM nudged
+   WHERE "conversationId" = nudged.id AND status = 'open' AND (requester = $2 OR $3)
+     AND NOT EXISTS (SELECT FROM "Turn" WHERE "messageId" = $4)
+   RETURNING "Turn".id`,
+);
+
+/**
+ * Stops the person's open turns in a conversation, or everyone's for an admin, and says whether there were any.
+ * A `messageId` that is already stored stops nothing, so a redelivered "stop" cannot hit a later turn.
+ */
+export async function stopTurns(core: Core, { person, place }: Interaction, messageId?: string): Promise<boolean> {
+  const admin = isAdmin(core, await core.settings.current(), person.id);
+  const stopped = await core.database.run(STOP, place.conversation, person.id, admin, messageId);
+  for (const { id } of stopped) await core.session.send('stop', JSON.stringify([place.conversation, Number(id)]));
+  core.wake(place.conversation);
+  return stopped.length > 0;
+}

@@ -1,0 +1,53 @@
+import type {
+  LanguageModelV3ReasoningPart,
+  LanguageModelV3TextPart,
+  LanguageModelV3ToolCallPart,
+} from '@ai-sdk/provider';
+import type { Call } from '../approvals/call.ts';
+import type { Message } from '../channel/message.ts';
+import type { TurnStatus } from '../store/generated/enums.ts';
+import type { Json, JsonObject } from '../support/json.ts';
+
+/** What a turn is asked to do. It is fixed when the turn is stored. */
+export type Request = Message & {
+  /** `/errand run`: make this one call, with no model. */
+  call?: { tool: string; input: JsonObject };
+};
+
+export type StepPart = LanguageModelV3TextPart | LanguageModelV3ReasoningPart | LanguageModelV3ToolCallPart;
+
+/** One response of the model. Its nth tool call is the turn's call at this step and position n. */
+export type Step = StepPart[];
+
+/** What was gathered about a message before the model first saw it. */
+export type TurnContext = {
+  senderName?: string;
+  /** What was said in the thread before Errand joined it, or in the message that was replied to. */
+  earlier?: string;
+  /** The text of attached documents, and a line for each file that could not be read. */
+  documents?: string[];
+  /** Ids of `File` rows. */
+  images?: string[];
+};
+
+export type Turn = {
+  id: number;
+  status: TurnStatus;
+  message: Request;
+  createdAt: string;
+  bot: string | null;
+  context: TurnContext | null;
+  steps: Step[];
+  calls: Call[];
+  told: number;
+  waits: number;
+  failures: number;
+  progress: Json;
+  stopped: boolean;
+  inputTokens: number;
+  outputTokens: number;
+};
+
+export const textOf = (step: Step): string => step.map((part) => (part.type === 'text' ? part.text : '')).join('');
+
+export const toolCallsOf = (step: Step) => step.filter((part) => part.type === 'tool-call');
