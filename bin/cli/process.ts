@@ -1,0 +1,38 @@
+import { config as loadDotEnv } from 'dotenv';
+import { createOutbound } from '../../src/net/outbound.ts';
+import type { Surroundings } from '../../src/open-core.ts';
+import { readEnvironment } from '../../src/settings/environment.ts';
+import { Cleanup } from '../../src/support/cleanup.ts';
+import { UserError } from '../../src/support/errors.ts';
+import { createLog } from '../../src/support/log.ts';
+
+export type Process = Surroundings & {
+  /** Aborts when the process is asked to stop. */
+  stopping: AbortSignal;
+};
+
+/** Runs one CLI command: reads the environment, reports a mistake in a sentence, and closes what was opened. */
+export async function runProcess(work: (process: Process) => Promise<void>): Promise<never> {
+  const cleanup = new Cleanup();
+  const stopping = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  const report = (error: unknown) => {
+    console.error(error instanceof UserError ? error.message : error instanceof Error ? error.stack : error);
+    process.exitCode = 1;
+  };
+
+  try {
+    loadDotEnv({ quiet: true });
+    const env = readEnvironment(process.env);
+    const log = createLog(env.ERRAND_LOG_LEVEL ?? 'info');
+    process.on('unhandledRejection', (error) => log.error({ error }, 'A promise was rejected and nobody handled it'));
+    const outbound = cleanup.add(createOutbound({ allowHosts: env.ERRAND_ALLOW_HOSTS }));
+    await work({ env, log, outbound, cleanup, say: console.error, stopping: stopping.signal });
+  } catch (error) {
+    report(error);
+  }
+  await cleanup.close(report);
+  // A pipe is written to asynchronously, and exiting would drop what is still on its way.
+  await new Promise((resolve) => process.stdout.write('', resolve));
+  process.exit();
+}

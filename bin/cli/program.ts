@@ -1,0 +1,68 @@
+import { createRequire } from 'node:module';
+import { Command, Option } from 'commander';
+import type { Platform } from '../../src/channel/adapter.ts';
+import { usageOf } from '../../src/commands/command.ts';
+import { ROLES } from './roles.ts';
+
+const { version, description } = createRequire(import.meta.url)('#package');
+
+/** Each command's code is loaded only when it runs, so that `--help` and `--version` are quick. */
+export async function runCli(platforms: Platform[]): Promise<void> {
+  const program = new Command('errand').description(description).version(version).enablePositionalOptions();
+  const config = new Option('--config <file>', 'the config file (default: errand.yaml, if there is one)');
+  const run = async (work: Parameters<typeof import('./process.ts').runProcess>[0]) =>
+    (await import('./process.ts')).runProcess(work);
+
+  program
+    .command('start')
+    .description('Migrate, apply the config file, and serve')
+    .addOption(config)
+    .addOption(new Option('--role <role...>', 'run only these parts').choices(ROLES))
+    .action((options) => run(async (process) => (await import('./start.ts')).start(process, platforms, options)));
+
+  program
+    .command('chat')
+    .description('Chat in the terminal')
+    .argument('[bot]', 'by default main, or the demo while no bot is configured')
+    .addOption(config)
+    .action((bot, options) => run(async (process) => (await import('./chat.ts')).chat(process, { bot, ...options })));
+
+  program
+    .command('setup')
+    .description('Connect a chat platform, step by step')
+    .addArgument(program.createArgument('<platform>').choices(platforms.map(({ name }) => name)))
+    .action((name) => {
+      const platform = platforms.find((candidate) => candidate.name === name) as Platform;
+      return run(async (process) => (await import('./setup.ts')).setUp(process, platform));
+    });
+
+  const settings = program.command('config').description('Settings as YAML');
+  settings
+    .command('apply')
+    .description('Apply what changed in a config file')
+    .argument('<file>')
+    .action((file) => run(async (process) => (await import('./config.ts')).applyConfig(process, file)));
+  settings
+    .command('export')
+    .description('Print the settings, without secrets')
+    .action(() => run(async (process) => (await import('./config.ts')).exportConfig(process)));
+
+  const ownCommands = program.commands.map((command) => command.name());
+  if (!ownCommands.includes(process.argv[2] ?? '') && !['--version', '-V'].includes(process.argv[2] ?? '')) {
+    const { COMMANDS } = await import('../../src/commands/registry.ts');
+    const lines = COMMANDS.map((command) => `  ${usageOf(command).padEnd(36)} ${command.summary}`);
+    program.addHelpText('after', `\nAs in chat, where they follow /errand:\n${lines.join('\n')}`);
+  }
+  program
+    .helpCommand(false)
+    .argument('[command...]')
+    .usage('<command>')
+    .passThroughOptions()
+    .action((words: string[]) =>
+      words.length === 0 || words.join() === 'help'
+        ? program.help()
+        : run(async (process) => (await import('./chat.ts')).runOnce(process, words)),
+    );
+
+  await program.parseAsync();
+}

@@ -1,0 +1,3 @@
+export const ROLES = ['adapters', 'workers', 'http'] as const;
+
+export type Role = (typeof ROLES)[number];

@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { claimCode } from '../../src/access/claim.ts';
+import type { Platform } from '../../src/channel/adapter.ts';
+import { createHost } from '../../src/channel/create-host.ts';
+import type { Core } from '../../src/core.ts';
+import { createApp } from '../../src/http/app.ts';
+import { listen } from '../../src/http/server.ts';
+import { openCore } from '../../src/open-core.ts';
+import { openQueue } from '../../src/queue/queue.ts';
+import { allEnded } from '../../src/support/promises.ts';
+import { pause } from '../../src/support/time.ts';
+import { startWorkers } from '../../workers/turn.ts';
+import { modelAdvice, platformAdvice } from './advice.ts';
+import { findConfigFile } from './config.ts';
+import type { Process } from './process.ts';
+import { ROLES, type Role } from './roles.ts';
+
+/** A slow tool server holds up the start only this long. Its tools arrive when it answers. */
+const CATALOGUE_WAIT_MS = 3000;
+
+type Options = { config?: string; role?: Role[] };
+
+export async function start(surroundings: Process, platforms: Platform[], options: Options): Promise<void> {
+  const { env, log, cleanup, outbound, stopping } = surroundings;
+  const roles: readonly Role[] = options.role ?? ROLES;
+  const configured = platforms.filter((platform) => platform.isConfigured(process.env));
+  const file = await findConfigFile(options.config);
+
+  const isFirstLook = configured.length === 0 && !file && !options.role;
+  if (isFirstLook && process.stdin.isTTY && process.stdout.isTTY) {
+    return (await import('./chat.ts')).chat(surroundings, { advice: platformAdvice(platforms) });
+  }
+
+  const http = roles.includes('http') ? await listen(env.HOST, env.PORT) : undefined;
+  const services = { log, fetch: outbound.trusted, publicUrl: env.ERRAND_PUBLIC_URL };
+  const opening = openCore(surroundings);
+  const connecting = Promise.all(configured.map((platform) => platform.connect(process.env, services)));
+  await allEnded([opening, connecting]);
+  const [opened, adapters] = [await opening, await connecting];
+  if (file) await opened.settings.applyFile(file, true);
+
+  const queue = cleanup.add(await openQueue({ database: opened.database.url, redis: env.REDIS_URL }, log));
+  const core: Core = { ...opened, adapters: new Map(adapters.map((one) => [one.platform, one])), wake: queue.add };
+  const advice = roles.includes('workers') ? await modelAdvice(core) : [];
+
+  if (roles.includes('workers')) {
+    await Promise.race([keepCatalogue(core, surroundings), pause(CATALOGUE_WAIT_MS)]);
+    cleanup.add(startWorkers(core, queue));
+  }
+  if (roles.includes('adapters')) {
+    for (const adapter of adapters) {
+      if (adapter.listen) cleanup.add(await adapter.listen(createHost(core, adapter.platform)));
+    }
+  }
+  const code = configured.length > 0 ? await claimCode(core) : undefined;
+  if (code) advice.push(`To become the first admin, send this in any chat with the bot:\n  /errand claim ${code}`);
+  if (configured.length === 0) advice.push(`${platformAdvice(platforms)}\nTo try it in a terminal: errand chat`);
+
+  const serving = configured.length > 0 ? ` for ${configured.map(({ name }) => name).join(', ')}` : '';
+  for (const role of roles) await core.session.announce(role);
+  console.log(
+    [`Errand is running ${roles.join(', ')}${serving}${http ? ` at ${http.url}` : ''}.`, ...advice].join('\n\n'),
+  );
+  if (http) cleanup.add(http).serve(createApp(core));
+
+  if (!stopping.aborted) await once(stopping, 'abort');
+}
+
+/** Lists the servers' tools now, and again whenever the settings change. */
+function keepCatalogue({ settings, toolbox, session, log }: Core, { say }: Process): Promise<void> {
+  const refresh = async () => toolbox.refresh(await settings.current());
+  session.on('settings', () => void refresh().catch((error) => log.warn({ error }, 'Could not refresh the tools')));
+  return refresh().then((problems) => problems.forEach((problem) => void say(problem)));
+}
