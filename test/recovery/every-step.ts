@@ -1,0 +1,113 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { calls } from '../fakes/model.ts';
+import { tapDatabase } from '../support/database-tap.ts';
+import { deploy, postsWith, report, shown } from '../support/deployment.ts';
+import { until } from '../support/errand.ts';
+
+/** Each frozen conversation keeps one of the process's database connections, and the others need some. */
+const AT_ONCE = 8;
+/** Housekeeping that a turn does a varying number of times, and that records nothing of it. */
+const NOT_A_STEP = ['claim', 'read-conversation', 'read-outbox', 'release', 'remember-progress'];
+
+/**
+ * Takes a turn with a read, a card and a write, freezes it just before or just after its nth write to the database,
+ * kills the process there, and does that for every n.
+ */
+export function crashContract(options) {
+  test('kill -9 before or after any step of a turn loses nothing and repeats no write', {
+    timeout: 200_000,
+  }, async () => {
+    const errand = await deploy({ ...options, start: false });
+    const tap = await tapDatabase(errand.options.env.DATABASE_URL);
+    onTestFinished(() => Promise.all([errand.close(), tap.close()]));
+    const restart = () => errand.start([], { DATABASE_URL: tap.url });
+
+    const cases = [];
+    tap.onStatement = (name, [first, ...rest]) => {
+      const turn = cases.find(({ conversation, cue }) =>
+        conversation ? conversation === first : rest.join().includes(cue),
+      );
+      if (!turn || NOT_A_STEP.includes(name)) return;
+      // A platform may deliver a message twice at once.
+      if (turn.conversation && name.startsWith('store-')) return;
+      turn.conversation = first;
+      if (++turn.steps !== turn.crashAt) return;
+      turn.frozen = true;
+      return turn.side;
+    };
+
+    function begin(crashAt, side) {
+      const [chat, order] = [errand.platform.thread(), errand.orders.create()];
+      const { cue } = errand.model.script(
+        calls(['get_order', { id: order.id }]),
+        calls(['refund_order', { id: order.id, amount: 7 }]),
+        report,
+      );
+      const turn = { cue, crashAt, side, steps: 0, chat, order };
+      cases.push(turn);
+      turn.done = (async () => {
+        await chat.say('alice', cue, { mention: 'bot' });
+        const approve = await chat.button('Approve');
+        const waiting = () => postsWith(chat, 'Run refund_order').some(({ buttons }) => buttons.length > 0);
+        // Like a person, Alice clicks again when nothing happens.
+        await until(async () => {
+          if (!postsWith(chat, /Approved by/).length && waiting()) await pressOrGiveUp(approve);
+          expect(postsWith(chat, /Outcome:|may have run/)).not.toEqual([]);
+        });
+        if (postsWith(chat, 'may have run').length > 0) {
+          turn.doubted = true;
+          const dismiss = await chat.button('Dismiss');
+          await until(async () => {
+            await pressOrGiveUp(dismiss);
+            expect(postsWith(chat, 'Outcome:')).not.toEqual([]);
+          });
+        }
+      })();
+      return turn;
+    }
+
+    const settled = () =>
+      until(async () =>
+        expect(await errand.sql('SELECT id FROM "Conversation" WHERE "wakeAt" IS NOT NULL')).toEqual([]),
+      );
+    await restart();
+    const undisturbed = begin();
+    await undisturbed.done;
+    await settled();
+    const points = Array.from({ length: undisturbed.steps }, (_, index) => index + 1).flatMap((step) => [
+      [step, 'before'],
+      [step, 'after'],
+    ]);
+    expect(points.length).toBeGreaterThan(20);
+
+    while (points.length > 0) {
+      const batch = points.splice(0, AT_ONCE).map(([step, side]) => begin(step, side));
+      await until(() =>
+        expect(batch.filter(({ frozen }) => !frozen).map(({ crashAt, side }) => [crashAt, side])).toEqual([]),
+      );
+      await errand.kill();
+      await restart();
+      await Promise.all(batch.map(({ done }) => done));
+    }
+    await settled();
+
+    for (const { chat, order, doubted, crashAt, side } of cases) {
+      const where = `killed ${side} step ${crashAt}`;
+      const unmarked = (text) =>
+        postsWith(chat, text).filter((post) => !/possible repeat|may be a repeat/i.test(post.text));
+      expect(order.calls('refund_order').length, where).toBeOneOf(doubted ? [0, 1] : [1]);
+      for (const text of ['Outcome:', 'refund_order on orders']) {
+        expect(postsWith(chat, text).length, where).toBeOneOf(options.findsEarlierPost === false ? [1, 2] : [1]);
+        expect(unmarked(text).length, where).toBeLessThan(2);
+      }
+      await shown(chat, doubted ? 'was not retried' : 'It ran.');
+    }
+    // Only a kill between recording the write's start and recording its end leaves doubt.
+    expect(cases.filter(({ doubted }) => doubted)).toHaveLength(2);
+    expect([...errand.platform.violations, ...errand.model.violations]).toEqual([]);
+  });
+}
+
+/** A click on a process that is then killed is never answered. */
+const pressOrGiveUp = (press) =>
+  Promise.race([press('alice').catch(() => {}), new Promise((resolve) => setTimeout(resolve, 2000))]);

@@ -1,0 +1,111 @@
+import { Redis } from 'ioredis';
+import { describe, expect, test } from 'vitest';
+import { calls } from '../fakes/model.ts';
+import { startFakeSlack } from '../fakes/slack.ts';
+import { deploy, gate, postsWith, report, shown } from '../support/deployment.ts';
+import { until } from '../support/errand.ts';
+
+async function deployIn({ onTestFinished }, options) {
+  const errand = await deploy({ startPlatform: () => startFakeSlack({ mode: 'socket' }), ...options });
+  onTestFinished(errand.close);
+  return errand;
+}
+
+describe.concurrent('several processes', () => {
+  test('roles run apart, a message waits for a worker, and emptying Redis loses nothing', async (context) => {
+    const errand = await deployIn(context, { queue: 'redis', start: false });
+    await Promise.all([errand.start(['--role', 'http']), errand.start(['--role', 'adapters'])]);
+    const readiness = async () => (await fetch(`${errand.url}/readyz`)).status;
+    const { chat, refunds } = await errand.askForRefund();
+    expect(await readiness()).toBe(503);
+
+    const redis = new Redis(errand.options.env.REDIS_URL);
+    await until(async () => expect(await redis.llen('bull:turns:wait')).toBeGreaterThan(0));
+    await redis.flushdb();
+    redis.disconnect();
+
+    await errand.start(['--role', 'workers']);
+    expect(await readiness()).toBe(200);
+    await (await chat.button('Approve'))('alice');
+    await shown(chat, 'Outcome: Refunded');
+    expect(refunds()).toHaveLength(1);
+  });
+
+  test('a slow turn keeps its lease, while a frozen worker loses it and then neither writes nor sends', async (context) => {
+    const errand = await deployIn(context, { start: false });
+    const [, frozen] = await Promise.all([errand.start(['--role', 'adapters']), errand.start(['--role', 'workers'])]);
+    const [stuck, slow, order] = [gate(), gate(), errand.orders.create()];
+    const note = calls(['add_note', { id: order.id }]);
+    const lost = await errand.ask(
+      () => (lost.script.requests.length === 1 ? stuck.opened.then(() => note) : note),
+      report,
+    );
+    await until(() => expect(lost.script.requests).toHaveLength(1));
+    frozen.signal('SIGSTOP');
+
+    await Promise.all([errand.start(['--role', 'workers']), errand.start(['--role', 'workers'])]);
+    const kept = await errand.ask(() => slow.opened.then(() => 'Reply 1.'));
+    const next = errand.model.script('Reply 2.');
+    await kept.chat.say('alice', next.cue, { mention: 'bot' });
+
+    await shown(lost.chat, 'Outcome: Noted');
+    stuck.open();
+    frozen.signal('SIGCONT');
+    await until(() => expect(frozen.output).toContain('Lost a lease'));
+    expect(order.calls('add_note')).toHaveLength(1);
+    expect(lost.chat.posts()).toHaveLength(1);
+
+    await until(async () =>
+      expect(
+        await errand.sql(`SELECT FROM "Turn" WHERE status = 'open' AND "createdAt" < now() - interval '9 s'`),
+      ).not.toEqual([]),
+    );
+    expect([kept.script.requests.length, next.requests.length]).toEqual([1, 0]);
+    slow.open();
+    await shown(kept.chat, 'Reply 2.');
+    expect(postsWith(kept.chat, 'Reply').map(({ text }) => text.trim())).toEqual(['Reply 1.', 'Reply 2.']);
+  });
+
+  test('a write that ends while the database is away is recorded as what it was', async (context) => {
+    const errand = await deployIn(context, {});
+    const slow = gate();
+    const { chat, refunds } = await errand.askForRefund(() => slow.opened.then(() => 'Refunded in the dark.'));
+    await (await chat.button('Approve'))('alice');
+    await until(() => expect(refunds()).toHaveLength(1));
+    await errand.sql(
+      'SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()',
+    );
+    slow.open();
+    await shown(chat, 'Outcome: Refunded in the dark.');
+    await shown(chat, 'It ran.');
+    expect(refunds()).toHaveLength(1);
+  });
+
+  test('a kill in the middle of a stream leaves one whole answer and nothing spinning', async (context) => {
+    const errand = await deployIn(context, {});
+    async function* cutShort() {
+      yield 'A first attempt.\n\nMore ';
+      await gate().opened;
+    }
+    const { chat, script } = await errand.ask(() =>
+      script.requests.length === 1 ? { chunks: cutShort() } : 'The second attempt.',
+    );
+    await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
+    await errand.kill();
+    await errand.start();
+    await shown(chat, 'The second attempt.');
+    expect(chat.posts().map(({ text }) => text.trim())).toEqual(['The second attempt.']);
+  });
+
+  test('SIGTERM lets a turn finish', async (context) => {
+    const errand = await deployIn(context, {});
+    const slow = gate();
+    const { chat, script } = await errand.ask(() => slow.opened.then(() => 'Finished first.'));
+    await until(() => expect(script.requests).toHaveLength(1));
+    const exited = errand.processes[0].end();
+    await until(() => expect(fetch(`${errand.url}/healthz`)).rejects.toThrow());
+    slow.open();
+    expect(await exited).toBe(0);
+    expect(postsWith(chat, 'Finished first.')).toHaveLength(1);
+  });
+});
