@@ -74,7 +74,9 @@ export function exchange(dispatcher: Dispatcher, { url, method, headers, body, s
           end();
           stream?.push(null);
         },
-        onResponseError: (_controller, error) => fail(new FetchFailure(url, writing !== undefined, error)),
+        onResponseError(_controller, error) {
+          if (!ended) fail(new FetchFailure(url, writing !== undefined, error));
+        },
       },
     );
   });
