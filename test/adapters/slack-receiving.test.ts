@@ -22,7 +22,8 @@ describe.each(['http', 'socket'])('receiving over %s', (mode) => {
     const { fake, host } = await startSlackRig(mode);
     const order = [];
     host.receive.mockImplementation(async () => {
-      await fake.emit({ type: 'reaction_added' });
+      // An early acknowledgement would overtake these round trips.
+      for (let trip = 0; trip < 3; trip++) await fake.emit({ type: 'reaction_added' });
       order.push('stored');
     });
     await fake.direct('alice').say('alice', 'hello');
