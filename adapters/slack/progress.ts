@@ -3,7 +3,7 @@ import type { Attempt, Display, OnScreen } from '../../src/channel/adapter.ts';
 import type { Answer } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
 import { RateLimited, Refused } from '../../src/channel/send-error.ts';
-import { clip } from './blocks.ts';
+import { cut } from '../../src/support/text.ts';
 import type { Slack } from './client.ts';
 import type { SlackMessage } from './contents.ts';
 import { isRefusal, unlessRefused } from './errors.ts';
@@ -139,7 +139,7 @@ export function createProgress(slack: Slack) {
     intervalMs: (to: Address) => (streams.isOn() && canStream(to) ? STREAM_INTERVAL_MS : EDIT_INTERVAL_MS),
     refreshMs: () => REFRESH_MS,
     show: (to: Address, { markdown, tasks }: Answer, display: Display<Shown>) =>
-      show(to, { markdown: clip(markdown, SHOWN_CHARS), tasks }, display).catch((error: unknown) => {
+      show(to, { markdown: cut(markdown, SHOWN_CHARS), tasks }, display).catch((error: unknown) => {
         throw error instanceof RateLimited ? new RateLimited(error.retryAfterMs, 'progress') : error;
       }),
     clear: (to: Address, onScreen: OnScreen<Shown>) =>

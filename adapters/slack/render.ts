@@ -1,6 +1,7 @@
 import type { types } from '@slack/bolt';
 import type { Answer, Task } from '../../src/channel/content.ts';
-import { clip, smallPrint } from './blocks.ts';
+import { cut } from '../../src/support/text.ts';
+import { smallPrint } from './blocks.ts';
 import { withoutLinks } from './links.ts';
 import { escapeSlackText, slackStreamDelta, toSlackParts } from './markdown.ts';
 
@@ -31,13 +32,12 @@ export function renderProgress({ markdown, tasks }: Answer): Post {
 }
 
 /** Shortens escaped text without leaving half an entity. */
-export const notification = (escaped: string): string =>
-  clip(escaped, NOTIFICATION_CHARS).replace(/&\w*…$/, '…') || '…';
+export const notification = (escaped: string): string => cut(escaped, NOTIFICATION_CHARS).replace(/&\w*…$/, '…') || '…';
 
 export const describeTask = ({ title, detail }: Task): string => (detail ? `${title}: ${detail}` : title);
 
 function taskLine(tasks: Task[]): string {
-  const shown = tasks.slice(-TASKS_SHOWN).map((task) => `${MARKS[task.state]} ${clip(describeTask(task), TASK_CHARS)}`);
+  const shown = tasks.slice(-TASKS_SHOWN).map((task) => `${MARKS[task.state]} ${cut(describeTask(task), TASK_CHARS)}`);
   const earlier = tasks.length - shown.length;
   return (earlier > 0 ? [`${earlier} earlier`, ...shown] : shown).join('  ·  ');
 }

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SocketModeReceiver } from '@slack/bolt';
 import { UserError } from '../../src/support/errors.ts';
+import { backOffMs, pause } from '../../src/support/time.ts';
 import { boltLogger, clientOptions, type Slack } from './client.ts';
 
 const FIRST_RETRY_MS = 500;
@@ -31,12 +31,12 @@ export async function listen(slack: Slack, appToken: string, dispatch: (payload:
     client.once('disconnected', () => void reconnect());
   }
   async function reconnect() {
-    for (let waitMs = FIRST_RETRY_MS; !signal.aborted; waitMs = Math.min(waitMs * 2, LONGEST_RETRY_MS)) {
+    for (let failures = 1; !signal.aborted; failures++) {
       try {
         return await connect();
       } catch (error) {
-        if (!signal.aborted) log.warn({ error, waitMs }, 'Could not reconnect to Slack');
-        await sleep(waitMs, undefined, { signal }).catch(() => {});
+        if (!signal.aborted) log.warn({ error }, 'Could not reconnect to Slack');
+        await pause(backOffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal);
       }
     }
   }

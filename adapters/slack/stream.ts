@@ -2,7 +2,7 @@ import type { types } from '@slack/bolt';
 import type { Answer, Task } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
 import { Unconfirmed } from '../../src/channel/send-error.ts';
-import { clip } from './blocks.ts';
+import { cut } from '../../src/support/text.ts';
 import type { Slack } from './client.ts';
 import { unlessRefused } from './errors.ts';
 import { withoutLinks } from './links.ts';
@@ -42,7 +42,7 @@ const taskCard = (task: Task): types.TaskUpdateChunk => ({
   type: 'task_update',
   id: task.id,
   // Slack does not say whether a title is markup, so it gets no angle bracket, which needs no escaping either way.
-  title: clip(withoutLinks(describeTask(task)).replaceAll('<', '‹'), TASK_TITLE_CHARS) || '…',
+  title: cut(withoutLinks(describeTask(task)).replaceAll('<', '‹'), TASK_TITLE_CHARS) || '…',
   status: STATUSES[task.state],
 });
 
