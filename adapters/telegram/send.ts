@@ -1,0 +1,68 @@
+// Answers, cards and files from the outbox.
+import type { Adapter, Attempt } from '../../src/channel/adapter.ts';
+import type { Address } from '../../src/channel/message.ts';
+import { Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { renderCard } from './card.ts';
+import { type Client, ignoreRefusal } from './client.ts';
+import { upload } from './files.ts';
+import { isPrivate, messageIdIn, toMessageRef, toReplyTarget, toTarget } from './ids.ts';
+import { removeProgress, type Shown } from './progress.ts';
+import { type Part, REPEAT_MARK } from './render.ts';
+import { editText, joinTexts, sendText, type Text } from './text.ts';
+
+/** Telegram has no way to find an earlier post, so each repeat may be one more copy. */
+const MAX_REPEATS = 1;
+
+type Sender = Pick<Adapter<Part, Shown>, 'send' | 'sendCard' | 'editCard' | 'sendFile'>;
+
+/** In a private chat it is plain what is being answered. */
+const answering = (to: Address) => (isPrivate(to) ? toTarget(to) : toReplyTarget(to));
+
+export function createSender(client: Client): Sender {
+  /** Posts, with a mark if this may be a repeat. Gives nothing when the repeats are used up. */
+  async function post<Sent>({ doubts, key }: Attempt, request: (mark?: Text) => Promise<Sent>) {
+    if (doubts === 0) return request();
+    if (doubts > MAX_REPEATS) {
+      client.log.warn({ key }, 'Telegram confirmed neither a message nor its repeat, so it is not sent again');
+      return undefined;
+    }
+    // The one repeat is not spent while Telegram is down.
+    await client.api.getMe().catch((error) => {
+      throw error instanceof Unconfirmed ? new Unreachable(error.message) : error;
+    });
+    return request(REPEAT_MARK);
+  }
+
+  return {
+    async send(to, { text, opens }, attempt) {
+      const shown = attempt.replaces?.shown;
+      const progressId = messageIdIn(to, shown?.message);
+      if (shown && progressId) {
+        const edit = editText(client, { chat_id: Number(to.chat), message_id: progressId }, { text });
+        if (await edit.then(() => true, ignoreRefusal)) return;
+        await removeProgress(client, to, shown);
+      }
+      const target = opens ? answering(to) : toTarget(to);
+      await post(attempt, (mark) => sendText(client, target, { text: joinTexts([mark, text], '\n') }));
+    },
+
+    async sendCard(to, card, attempt) {
+      const { text, markup } = renderCard(card);
+      const sent = await post(attempt, (mark) =>
+        sendText(client, answering(to), { text: joinTexts([mark, text], '\n'), markup }),
+      );
+      if (!sent) throw new Refused('The card may be in the chat twice already.');
+      return toMessageRef(to.chat, sent.message_id);
+    },
+
+    async editCard(to, posted, card) {
+      const id = messageIdIn(to, posted);
+      if (!id) throw new Refused('The card was posted before the group became a supergroup.');
+      await editText(client, { chat_id: Number(to.chat), message_id: id }, renderCard(card));
+    },
+
+    async sendFile(to, file, attempt) {
+      await post(attempt, (mark) => upload(client, { ...answering(to), caption: mark?.plain }, file));
+    },
+  };
+}
