@@ -65,6 +65,7 @@ export async function serveBotApi(world: World, token: string) {
 
   const server = createServer({ keepAliveTimeout: 600_000 }, respond).listen(0, '127.0.0.1');
   await once(server, 'listening');
+  const closed = once(server, 'close');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
@@ -74,7 +75,7 @@ export async function serveBotApi(world: World, token: string) {
     async close() {
       world.updates.close();
       server.close().closeAllConnections();
-      await once(server, 'close');
+      await closed;
     },
   };
 }
