@@ -96,7 +96,10 @@ export function createUpdateReader(client: Client, lookUp: Adapter['lookUp']): U
     return undefined;
   }
 
-  return async ({ update_id: updateId, message, callback_query: query, stopped_message_generation: stopped }, host) => {
+  const read: UpdateReader = async (
+    { update_id: updateId, message, callback_query: query, stopped_message_generation: stopped },
+    host,
+  ) => {
     if (query?.message && query.data) {
       const { message: pressed, data } = query;
       return () => click(query, pressed, data, host);
@@ -111,5 +114,16 @@ export function createUpdateReader(client: Client, lookUp: Adapter['lookUp']): U
       return readMessage(message, message.from, toEventId(message, updateId, me), host);
     }
     return undefined;
+  };
+
+  /** Such a failure would come back with every attempt, and keep all later updates waiting. */
+  function skipUnreadable(error: unknown): undefined {
+    if (!(error instanceof TypeError)) throw error;
+    client.log.error({ error }, 'Skipped an update from Telegram that could not be handled');
+  }
+
+  return async (update, host) => {
+    const slowWork = await read(update, host).catch(skipUnreadable);
+    return slowWork && (() => slowWork().catch(skipUnreadable));
   };
 }

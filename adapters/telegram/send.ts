@@ -12,6 +12,8 @@ import { editText, joinTexts, sendText, type Text } from './text.ts';
 
 /** Telegram has no way to find an earlier post, so each repeat may be one more copy. */
 const MAX_REPEATS = 1;
+/** Ends the reference of a repeated card, which keeps its mark through edits since the first copy may still be there. */
+const REPEATED = ':repeated';
 
 type Sender = Pick<Adapter<Part, Shown>, 'send' | 'sendCard' | 'editCard' | 'sendFile'>;
 
@@ -52,13 +54,15 @@ export function createSender(client: Client): Sender {
         sendText(client, answering(to), { text: joinTexts([mark, text], '\n'), markup }),
       );
       if (!sent) throw new Refused('The card may be in the chat twice already.');
-      return toMessageRef(to.chat, sent.message_id);
+      return toMessageRef(to.chat, sent.message_id) + (attempt.doubts > 0 ? REPEATED : '');
     },
 
     async editCard(to, posted, card) {
-      const id = messageIdIn(to, posted);
+      const id = messageIdIn(to, posted.replace(REPEATED, ''));
       if (!id) throw new Refused('The card was posted before the group became a supergroup.');
-      await editText(client, { chat_id: Number(to.chat), message_id: id }, renderCard(card));
+      const { text, markup } = renderCard(card);
+      const marked = joinTexts([posted.endsWith(REPEATED) ? REPEAT_MARK : undefined, text], '\n');
+      await editText(client, { chat_id: Number(to.chat), message_id: id }, { text: marked, markup });
     },
 
     async sendFile(to, file, attempt) {

@@ -110,6 +110,14 @@ test('confirms an update only once it is stored', async () => {
   expect(unconfirmed).toEqual([1]);
 });
 
+test('an update of an unknown shape is logged, and holds up no later one', async () => {
+  const { fake, logged, received } = await startRig();
+  await fake.direct('alice').say('alice', 'odd', { native: { entities: 7 } });
+  await fake.direct('alice').say('alice', 'hello');
+  expect(received()).toMatchObject([{ text: 'hello' }]);
+  expect(logged.join()).toContain('Skipped an update');
+});
+
 test('a slow command holds up no other chat, and the next poller takes it up after a crash', async () => {
   const { fake, host, received, restart } = await startRig();
   host.command.mockReturnValueOnce(new Promise(() => {})).mockResolvedValueOnce({ markdown: 'Indexed' });
