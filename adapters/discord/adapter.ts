@@ -1,0 +1,31 @@
+import { type APIUser, Routes } from 'discord.js';
+import type { Adapter, AdapterServices } from '../../src/channel/adapter.ts';
+import { type Part, renderAnswer } from './answer.ts';
+import { checkToken, createApi, credentialsFrom } from './api.ts';
+import { download, readThread } from './context.ts';
+import { listen } from './gateway.ts';
+import { fitsModal } from './modal.ts';
+import { createPeople } from './people.ts';
+import { createPosts } from './posts.ts';
+import { createProgress, type Shown } from './progress.ts';
+import { createSending } from './send.ts';
+
+export async function connectDiscord(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Adapter<Part, Shown>> {
+  const credentials = credentialsFrom(env);
+  const api = createApi(credentials);
+  const { id: botId } = await checkToken(api.get<APIUser>(Routes.user()));
+  const posts = createPosts(api, botId);
+  const progress = createProgress(posts);
+
+  return {
+    platform: 'discord',
+    listen: (host) => listen({ credentials, api, botId, host, log: services.log }),
+    ...createPeople(api),
+    render: renderAnswer,
+    ...createSending(posts, progress),
+    progress,
+    canShow: fitsModal,
+    readThread: (message) => readThread(api, botId, message),
+    download: (attachment, maxBytes) => download(api, services.fetch, attachment, maxBytes),
+  };
+}

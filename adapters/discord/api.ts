@@ -1,0 +1,84 @@
+import {
+  DefaultRestOptions,
+  DiscordAPIError,
+  RateLimitError,
+  REST,
+  type RESTJSONErrorCodes,
+  type RequestData,
+  RequestMethod,
+  type RouteLike,
+} from 'discord.js';
+import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { messageOf, UserError } from '../../src/support/errors.ts';
+
+export type Credentials = { token: string; apiUrl: string };
+
+export const credentialsFrom = (env: NodeJS.ProcessEnv): Credentials => ({
+  token: env.DISCORD_TOKEN ?? '',
+  apiUrl: env.DISCORD_API_URL?.replace(/\/$/, '') || DefaultRestOptions.api,
+});
+
+export type Api = ReturnType<typeof createApi>;
+
+/** Discord's REST API, one attempt at a time: the outbox does the waiting and the retrying. */
+export function createApi({ token, apiUrl }: Credentials) {
+  const rest = new REST({
+    api: apiUrl,
+    retries: 0,
+    rejectOnRateLimit: () => true,
+    globalRequestsPerSecond: Number.POSITIVE_INFINITY,
+  });
+  const call =
+    (method: RequestMethod) =>
+    async <Result>(fullRoute: RouteLike, data?: RequestData): Promise<Result> => {
+      try {
+        // The library forgets its token after a 401, and would then fail without saying why.
+        return (await rest.setToken(token).request({ ...data, fullRoute, method })) as Result;
+      } catch (error) {
+        throw toSendError(error);
+      }
+    };
+  return {
+    get: call(RequestMethod.Get),
+    post: call(RequestMethod.Post),
+    patch: call(RequestMethod.Patch),
+    delete: call(RequestMethod.Delete),
+  };
+}
+
+/** Counts as unreachable so that answers wait for a new token and are not given up. */
+class TokenRefused extends Unreachable {}
+
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
+
+function toSendError(error: unknown): Error {
+  if (error instanceof RateLimitError) {
+    return new RateLimited(Math.max(error.retryAfter, error.timeToReset), error.global ? 'platform' : 'chat');
+  }
+  if (error instanceof DiscordAPIError) {
+    if (error.status === 401) return new TokenRefused('Discord refused DISCORD_TOKEN');
+    return new Refused(`Discord refused: ${error.message} (${error.code})`, { cause: error });
+  }
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  return NO_CONNECTION.test(code)
+    ? new Unreachable(`No connection to Discord (${code})`)
+    : new Unconfirmed(messageOf(error));
+}
+
+export const refusedWith = (error: unknown, ...codes: RESTJSONErrorCodes[]): boolean =>
+  error instanceof Refused && error.cause instanceof DiscordAPIError && codes.includes(Number(error.cause.code));
+
+/** For `catch`, where going without is an answer: a refusal becomes `undefined`, and what may pass is thrown on. */
+export function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof Refused)) throw error;
+}
+
+/** Explains the failure of a first request to whoever is starting Errand. */
+export const checkToken = <Result>(request: Promise<Result>): Promise<Result> =>
+  request.catch((error: unknown) => {
+    throw new UserError(
+      error instanceof TokenRefused
+        ? 'Discord refused DISCORD_TOKEN. Copy a new one with Reset Token, on the Bot page of the Developer Portal.'
+        : `Could not check DISCORD_TOKEN: ${messageOf(error)}. Check the network, and DISCORD_API_URL if it is set.`,
+    );
+  });

@@ -1,0 +1,86 @@
+import { type Client, DiscordAPIError } from 'discord.js';
+import type { Host } from '../../src/channel/host.ts';
+import type { Log } from '../../src/support/log.ts';
+import { backOffMs, pause } from '../../src/support/time.ts';
+import { findGaps, readGap } from './catch-up.ts';
+import { isFromPerson, type Posted, type Surroundings, toMessage } from './inbound.ts';
+import { isOpenChannel, type Room, replyChains } from './place.ts';
+
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 10_000;
+
+type Dependencies = { client: Client; botId: string; host: Host; log: Log; signal: AbortSignal };
+
+/**
+ * Hands messages to the host. The gateway takes no acknowledgement and sends nothing twice, so each channel has a
+ * lane in which a message is tried until it is stored, and in which what was missed goes before what is live.
+ */
+export function createIntake({ client, botId, host, log, signal }: Dependencies) {
+  const chains = replyChains(host.notes);
+  const lanes = new Map<string, Promise<void>>();
+  let gapsQueued = Promise.resolve();
+
+  const report = (error: unknown) => log.warn({ error }, 'Could not take in Discord messages');
+
+  function enqueue(channel: string, job: () => Promise<void>) {
+    const done = (lanes.get(channel) ?? Promise.resolve())
+      .then(job)
+      .catch(report)
+      .then(() => void (lanes.get(channel) === done && lanes.delete(channel)));
+    lanes.set(channel, done);
+  }
+
+  /** Ends the lane's work when Errand stops: storing a later message would hide this one from the next catch-up. */
+  let gaveUp = false;
+  async function insist<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (let failures = 1; !gaveUp; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (error instanceof DiscordAPIError) throw error;
+        report(error);
+        if (!(await pause(backOffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal))) gaveUp = true;
+      }
+    }
+    throw new Error('Left for the next start');
+  }
+
+  async function roomOf(id: string, guild?: string): Promise<Room> {
+    const channel = guild ? await client.channels.fetch(id, { allowUnknownGuild: true }) : null;
+    return { id, guild, parent: (channel?.isThread() && channel.parentId) || undefined };
+  }
+
+  async function surroundingsOf(posted: Posted): Promise<Surroundings> {
+    const room = await roomOf(posted.channel_id, posted.guild_id);
+    const { referenced_message: answered, mention_roles: roles } = posted;
+    const guild = roles.length > 0 ? client.guilds.cache.get(room.guild ?? '') : undefined;
+    const chain = isOpenChannel(room) && answered?.author.id === botId ? await chains.rootOf(answered) : undefined;
+    if (chain) await chains.extend(chain, posted.id);
+    return { room, botId, botRole: guild?.roles.botRoleFor(botId)?.id, chain };
+  }
+
+  async function store(posted: Posted) {
+    const message = toMessage(posted, await insist(() => surroundingsOf(posted)));
+    if (message) await insist(() => host.receive(message));
+  }
+
+  async function queueGaps() {
+    for (const gap of await insist(() => findGaps(client, host))) {
+      enqueue(gap.channel, async () => {
+        const missed = await insist(() => readGap(client.rest, gap, log));
+        for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
+      });
+    }
+  }
+
+  return {
+    receive(posted: Posted) {
+      if (isFromPerson(posted)) void gapsQueued.then(() => enqueue(posted.channel_id, () => store(posted)));
+    },
+    /** A new session replays nothing. Live messages wait until the session knows its guilds and the gaps are queued. */
+    catchUp(guildsKnown: Promise<unknown>) {
+      gapsQueued = Promise.all([gapsQueued, guildsKnown]).then(queueGaps).catch(report);
+    },
+    drain: () => gapsQueued.then(() => Promise.all(lanes.values())),
+  };
+}
