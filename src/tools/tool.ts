@@ -97,3 +97,6 @@ export interface Toolbox {
   onChange(listener: (change: ToolChange) => Promise<void>): void;
   close(): Promise<void>;
 }
+
+/** The server lists its tools only to someone who has signed in or given their own key. */
+export class SignInNeeded extends UserError {}
