@@ -1,21 +1,66 @@
-// Builds what is out of date: Prisma's client, then dist/.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+// Builds what is out of date: Prisma's client, then dist/. Standard output is left to the command that follows.
+import { spawnSync } from 'node:child_process';
+import { constants, existsSync, openSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const filesIn = (folder) => (modifiedAt(folder) ? readdirSync(folder, { recursive: true }) : []);
-const newest = (folder) =>
-  Math.max(modifiedAt(folder), ...filesIn(folder).map((file) => modifiedAt(join(folder, file))));
+const MACOS_EXCLUSIVE_LOCK = 0x20;
 
-function build(stamp, sources, [program, ...args], env) {
-  if (sources.every((source) => newest(source) < modifiedAt(stamp))) return;
-  execFileSync(join('node_modules/.bin', program), args, { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
-  writeFileSync(stamp, '');
+const statOf = (path) => statSync(path, { throwIfNoEntry: false });
+const filesIn = (path) => (statOf(path)?.isDirectory() ? readdirSync(path, { recursive: true }) : []);
+const modifiedAt = (path) => statOf(path)?.mtimeMs ?? 0;
+/** Folders count too, because deleting a file changes its folder. */
+const newest = (path) => Math.max(modifiedAt(path), ...filesIn(path).map((file) => modifiedAt(join(path, file))));
+
+function run(program, args, env) {
+  const { status, error } = spawnSync(program, args, { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
+  if (error) throw error;
+  if (status !== 0) process.exit(status ?? 1);
 }
 
-// Generating needs no engine, but Prisma downloads one unless this names an existing file.
-build('src/store/generated/.built', ['prisma/schema'], ['prisma', 'generate'], {
-  PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
-});
-build('dist/.built', ['bin', 'src', 'adapters', 'workers', 'examples'], ['tsc', '--noCheck']);
+function runTool(name, args, env) {
+  const tool = join('node_modules/.bin', name);
+  // A global install from a git URL gets here without the development dependencies.
+  if (!existsSync(tool)) {
+    run('npm', ['ci', '--include=dev', '--ignore-scripts', '--global=false', '--location=project', '--prefix=.']);
+  }
+  run(tool, args, env);
+}
+
+/** Waits for any other build. The kernel keeps the lock until this process ends, however it ends. */
+function lock() {
+  if (process.platform === 'darwin') openSync('.', constants.O_RDONLY | MACOS_EXCLUSIVE_LOCK);
+  else spawnSync('flock', ['3'], { stdio: ['ignore', 2, 2, openSync('.', 'r')] });
+}
+
+const STEPS = [
+  {
+    stamp: 'src/store/generated/.built',
+    sources: ['prisma/schema', 'package-lock.json'],
+    // Generating needs no engine, but Prisma downloads one unless this names an existing file.
+    build: () =>
+      runTool('prisma', ['generate'], { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' }),
+  },
+  {
+    stamp: 'dist/.built',
+    sources: ['bin', 'src', 'adapters', 'workers', 'examples', 'tsconfig.json'],
+    build() {
+      runTool('tsc', ['--noCheck']);
+      const stale = filesIn('dist').filter((file) => !existsSync(file.replace(/\.js$/, '.ts')));
+      for (const file of stale) rmSync(join('dist', file), { recursive: true, force: true });
+    },
+  },
+];
+
+const isOutOfDate = ({ stamp, sources }) => sources.some((source) => newest(source) > modifiedAt(stamp));
+
+if (STEPS.some(isOutOfDate)) {
+  lock();
+  for (const step of STEPS) {
+    if (!isOutOfDate(step)) continue;
+    // The stamp bears the time of the start, so that a file saved during the build is built next time.
+    const startedAt = (Date.now() + 1) / 1000;
+    step.build();
+    writeFileSync(step.stamp, '');
+    utimesSync(step.stamp, startedAt, startedAt);
+  }
+}

@@ -31,18 +31,18 @@ const RECORD = `
   INSERT INTO _prisma_migrations (id, migration_name, checksum, finished_at, applied_steps_count)
   VALUES ($1, $2, $3, clock_timestamp(), 1)`;
 
-const SHIPPED = join(createRequire(import.meta.url).resolve('#package'), '../prisma/migrations');
-
 const checksumOf = ({ sql }: Migration) => createHash('sha256').update(sql).digest('hex');
 
-export const readMigrations = (folder = SHIPPED): Migration[] =>
+export const readMigrations = (folder: string): Migration[] =>
   readdirSync(folder)
     .filter((name) => /^\d+_/.test(name))
     .sort()
     .map((name) => ({ name, sql: readFileSync(join(folder, name, 'migration.sql'), 'utf8') }));
 
+const SHIPPED = readMigrations(join(createRequire(import.meta.url).resolve('#package'), '../prisma/migrations'));
+
 /** Applies the migrations that the database lacks, each one wholly or not at all. Any number of callers may race. */
-export async function migrate(client: pg.Client, migrations = readMigrations()): Promise<void> {
+export async function migrate(client: pg.Client, migrations = SHIPPED): Promise<void> {
   await client.query('SELECT pg_advisory_lock($1)', [ADVISORY_LOCK]);
   try {
     await client.query(CREATE_LEDGER);

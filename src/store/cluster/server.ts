@@ -110,12 +110,12 @@ async function start(layout: Layout, serverLock: Lock, mayMove: boolean, say: (t
 /** Asks for a fast shutdown, and waits until every process is gone. The caller holds the control lock. */
 export async function stopServer(layout: Layout): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  let asked = false;
+  let isAsked = false;
   while (await isLocked(layout.serverLock)) {
     if (Date.now() > deadline) throw failure(layout, 'PostgreSQL did not stop');
     const pid = serverPid(layout);
     try {
-      if (pid > 0) asked ||= process.kill(pid, 'SIGINT');
+      if (pid > 0 && !isAsked) isAsked = process.kill(pid, 'SIGINT');
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }
