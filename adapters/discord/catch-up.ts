@@ -23,8 +23,9 @@ export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
   for (const { place, lastMessageId } of await host.recentConversations(MAX_CONVERSATIONS)) {
     const guild = place.space && toSnowflake(place.space);
     const { chat, thread = chat } = place.replyTo;
-    // A conversation's id is that of the message it began with, and only a message's id is a snowflake for sure.
+    // A conversation has the id of the message that it began with, the last one known in the channel itself.
     const first = toSnowflake(place.conversation);
+    // The latest turn may have come from somewhere else than a message.
     const last = /^discord:(\d+)$/.exec(lastMessageId)?.[1] ?? oldest;
     seen(thread, guild, last);
     if (guild) seen(toSnowflake(place.channel), guild, first);
@@ -47,7 +48,7 @@ export async function readGap(rest: REST, { channel, after }: Gap, log: Log): Pr
   const missed: APIMessage[] = [];
   const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
   while (missed.length < MAX_MESSAGES_PER_CHANNEL) {
-    const page = (await rest.get(Routes.channelMessages(channel), { query }).catch(emptyIfGone)) as APIMessage[];
+    const page = ((await rest.get(Routes.channelMessages(channel), { query }).catch(unlessGone)) ?? []) as APIMessage[];
     const news = page.filter(({ id }) => compareSnowflakes(id, after) > 0);
     missed.push(...news);
     const earliest = news[PAGE_SIZE - 1];
@@ -59,4 +60,4 @@ export async function readGap(rest: REST, { channel, after }: Gap, log: Log): Pr
 }
 
 /** The channel was deleted or hidden, or is a thread that has not been started yet. */
-const emptyIfGone = (error: unknown) => (error instanceof DiscordAPIError ? [] : Promise.reject(error));
+export const unlessGone = (error: unknown) => (error instanceof DiscordAPIError ? null : Promise.reject(error));

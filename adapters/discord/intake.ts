@@ -1,13 +1,10 @@
-import { type Client, DiscordAPIError } from 'discord.js';
+import type { Client } from 'discord.js';
 import type { Host } from '../../src/channel/host.ts';
+import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Log } from '../../src/support/log.ts';
-import { backOffMs, pause } from '../../src/support/time.ts';
-import { findGaps, readGap } from './catch-up.ts';
+import { findGaps, readGap, unlessGone } from './catch-up.ts';
 import { isFromPerson, type Posted, type Surroundings, toMessage } from './inbound.ts';
 import { isOpenChannel, type Room, replyChains } from './place.ts';
-
-const FIRST_RETRY_MS = 200;
-const LONGEST_RETRY_MS = 10_000;
 
 type Dependencies = { client: Client; botId: string; host: Host; log: Log; signal: AbortSignal };
 
@@ -30,23 +27,11 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
     lanes.set(channel, done);
   }
 
-  /** Ends the lane's work when Errand stops: storing a later message would hide this one from the next catch-up. */
-  let gaveUp = false;
-  async function insist<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    for (let failures = 1; !gaveUp; failures++) {
-      try {
-        return await attempt();
-      } catch (error) {
-        if (error instanceof DiscordAPIError) throw error;
-        report(error);
-        if (!(await pause(backOffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal))) gaveUp = true;
-      }
-    }
-    throw new Error('Left for the next start');
-  }
+  /** Once Errand is stopping, nothing more is stored: a later message would hide an earlier one from catching up. */
+  const insist = <Result>(attempt: () => Promise<Result>) => keepTrying(log, signal, attempt);
 
   async function roomOf(id: string, guild?: string): Promise<Room> {
-    const channel = guild ? await client.channels.fetch(id, { allowUnknownGuild: true }) : null;
+    const channel = guild ? await client.channels.fetch(id, { allowUnknownGuild: true }).catch(unlessGone) : null;
     return { id, guild, parent: (channel?.isThread() && channel.parentId) || undefined };
   }
 
@@ -60,14 +45,15 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
   }
 
   async function store(posted: Posted) {
-    const message = toMessage(posted, await insist(() => surroundingsOf(posted)));
+    const surroundings = await insist(() => surroundingsOf(posted));
+    const message = surroundings && toMessage(posted, surroundings);
     if (message) await insist(() => host.receive(message));
   }
 
   async function queueGaps() {
-    for (const gap of await insist(() => findGaps(client, host))) {
+    for (const gap of (await insist(() => findGaps(client, host))) ?? []) {
       enqueue(gap.channel, async () => {
-        const missed = await insist(() => readGap(client.rest, gap, log));
+        const missed = (await insist(() => readGap(client.rest, gap, log))) ?? [];
         for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
       });
     }

@@ -1,10 +1,10 @@
 // Long polling. grammY's own loop handles one update at a time and confirms unfinished ones when it stops.
 import type { Update } from 'grammy/types';
 import type { Host } from '../../src/channel/host.ts';
+import { keepTrying } from '../../src/channel/keep-trying.ts';
 import { pause } from '../../src/support/time.ts';
 import { type Client, isRefusal } from './client.ts';
 import { ALLOWED_UPDATES, type UpdateReader } from './handle.ts';
-import { keepTrying } from './keep-trying.ts';
 import { openUnfinished } from './unfinished.ts';
 
 const POLL_SECONDS = 50;

@@ -2,9 +2,9 @@
 // Such an update is kept in a note while it runs instead, and the next poller takes up what a crash left there.
 import type { Update } from 'grammy/types';
 import type { Host } from '../../src/channel/host.ts';
+import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Client } from './client.ts';
 import type { SlowWork } from './handle.ts';
-import { keepTrying } from './keep-trying.ts';
 
 /** Only the process that polls may open this. */
 export async function openUnfinished({ me, log }: Client, host: Host, signal: AbortSignal) {
