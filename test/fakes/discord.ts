@@ -9,7 +9,7 @@ import { serve } from './discord/server.ts';
 import { CHANNEL, createWorld, GUILDS, TOKEN, USERS } from './discord/world.ts';
 import type { FakePlatform } from './platform.ts';
 
-export async function startFakeDiscord(options: { messageContent?: boolean } = {}) {
+export async function startFakeDiscord(options: { messageContent?: boolean; backdateMs?: number } = {}) {
   const world = createWorld(options);
   const server = createServer();
   const gateway = startGateway(world, server);

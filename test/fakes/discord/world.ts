@@ -38,7 +38,8 @@ export const memberOf = (who) => ({ user: who, roles: [], joined_at: '2026-01-01
 export const flatten = (components = []) =>
   components.flatMap((item) => [item, ...flatten(item.components ?? (item.component && [item.component]))]);
 
-export function createWorld({ messageContent = true } = {}) {
+/** Ids, and so messages, are dated `backdateMs` ago. */
+export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
   let lastId = 0n;
   const world = {
     messageContent,
@@ -53,11 +54,9 @@ export function createWorld({ messageContent = true } = {}) {
     violations: [],
     /** Raise it to expire every file URL that was given out. */
     signature: 1,
-    /** Ids, and so messages, are dated this long ago. */
-    backdateMs: 0,
 
     nextId() {
-      const now = BigInt(Date.now() - world.backdateMs - EPOCH_MS) << 22n;
+      const now = BigInt(Date.now() - backdateMs - EPOCH_MS) << 22n;
       lastId = now > lastId ? now : lastId + 1n;
       return String(lastId);
     },

@@ -1,31 +1,17 @@
 // The real adapter between the fake Bot API and a host that only takes notes.
 import { pino } from 'pino';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { telegram } from '../../../adapters/telegram/platform.ts';
 import { createOutbound } from '../../../src/net/outbound.ts';
+import { createRecordingHost } from '../host.ts';
 import { startFakeTelegram } from '../telegram.ts';
 import type { Options } from './world.ts';
 
 export const FIRST_ATTEMPT = { key: 'k-0', doubts: 0 };
 
-function createHost() {
-  const notes = new Map();
-  const replying = () => vi.fn(async () => ({}));
-  return {
-    receive: vi.fn(async () => {}),
-    stop: vi.fn(async () => {}),
-    moveChat: vi.fn(async () => {}),
-    click: replying(),
-    submit: replying(),
-    command: replying(),
-    exclusively: vi.fn((_name, signal, work) => work(signal)),
-    notes: { get: async (key) => notes.get(key), set: async (key, value) => void notes.set(key, value) },
-  };
-}
-
 export async function startRig(options: Options = {}, publicUrl?: string) {
   const fake = await startFakeTelegram({ groups: 2, ...options });
-  const host = createHost();
+  const host = createRecordingHost();
   const outbound = createOutbound({ allowHosts: [] });
   const logged: string[] = [];
   const log = pino({ serializers: { error: String } }, { write: (line) => logged.push(line) });

@@ -1,0 +1,141 @@
+import { expect, test } from 'vitest';
+import { discord } from '../../adapters/discord/platform.ts';
+import { UserError } from '../../src/support/errors.ts';
+import { startRig } from '../fakes/discord/rig.ts';
+import { BOT_ROLE, TOKEN, USERS } from '../fakes/discord/world.ts';
+
+const texts = (messages) => messages.map(({ text }) => text);
+
+test('a mention starts a thread, in which later messages share its conversation', async () => {
+  const { fake, heard, answer } = await startRig();
+  const chat = fake.thread();
+  const first = await heard(chat.say('alice', `ask <@${USERS.bob.id}> about it`, { mention: 'bot' }));
+  expect(first).toMatchObject({ text: 'ask @Bob about it', addressedTo: 'bot', place: { space: fake.spaces[0] } });
+  await answer(first.place.replyTo, 'Sure.');
+  expect(chat.current().data.name).toBe('ask @Bob about it');
+
+  const { conversation, channel } = first.place;
+  expect(await heard(chat.say('alice', 'more'))).toMatchObject({
+    addressedTo: 'unclear',
+    place: { conversation, channel },
+  });
+  expect((await heard(chat.say('alice', 'you?', { mention: 'bob' }))).addressedTo).toBe('others');
+  const reply = await heard(chat.say('bob', 'why?', { replyTo: chat.ownMessages()[0] }));
+  expect(reply).toMatchObject({ addressedTo: 'bot', quote: { text: 'Sure.' } });
+});
+
+test("the bot's role, direct messages and forum posts reach it; bots, edits and channel talk do not", async () => {
+  const { fake, heard, received, answer } = await startRig();
+  await fake.thread().say('alice', 'from a bot', { mention: 'bot', asBot: true });
+  await (await fake.thread().say('alice', 'talk')).edit('edited');
+  await heard(fake.thread().say('alice', `<@&${BOT_ROLE}> by role`));
+  expect((await heard(fake.direct('bob').say('bob', 'direct'))).place.space).toBeUndefined();
+  const post = fake.forumPost();
+  await answer((await heard(post.say('alice', 'in a forum', { mention: 'bot' }))).place.replyTo, 'Hello.');
+  expect(texts(post.posts())).toEqual(['Hello.']);
+  expect(texts(received())).toEqual(['by role', 'direct', 'in a forum']);
+});
+
+test('where threads are forbidden, replies to the bot stay one conversation across a restart', async () => {
+  const { fake, heard, answer, restart } = await startRig();
+  const chat = fake.thread();
+  chat.channel.forbidsThreads = true;
+  let message = await heard(chat.say('alice', 'one', { mention: 'bot' }));
+  const { conversation } = message.place;
+  for (const text of ['two', 'three']) {
+    await answer(message.place.replyTo, 'Answer.');
+    await restart();
+    message = await heard(chat.say('alice', text, { replyTo: chat.ownMessages().at(-1) }));
+    expect(message.place.conversation).toBe(conversation);
+  }
+});
+
+test('without the Message Content intent it takes mentions, and says what is missing', async () => {
+  const { fake, adapter, heard, received, logged } = await startRig({ messageContent: false });
+  const chat = fake.thread();
+  await chat.say('bob', 'the start');
+  await chat.say('bob', 'blanked');
+  const message = await heard(chat.say('alice', 'help', { mention: 'bot' }));
+  expect(texts(received())).toEqual(['help']);
+  expect(await adapter.readThread(message)).toEqual({ quotes: [], complete: false });
+  expect(logged.join()).toContain('Message Content Intent');
+});
+
+test('a message that cannot be stored is tried again before the next', async () => {
+  const { fake, host, heard, received } = await startRig();
+  host.receive.mockRejectedValueOnce(new Error('no database'));
+  await fake.direct('alice').say('alice', 'one');
+  await heard(fake.direct('alice').say('alice', 'two'));
+  expect(texts(received())).toEqual(['one', 'one', 'two']);
+});
+
+test('a broken connection is resumed, and an ended session is caught up on', async () => {
+  const { fake, heard } = await startRig();
+  const chat = fake.direct('alice');
+  fake.gateway.disconnect();
+  await heard(chat.say('alice', 'replayed'));
+  expect(fake.gateway.counts).toEqual({ identified: 1, resumed: 1 });
+  fake.gateway.disconnect({ code: 4014, forget: true });
+  await heard(chat.say('alice', 'from history'));
+  expect(fake.gateway.counts.identified).toBe(2);
+});
+
+test('after downtime, missed messages arrive in order and before live ones', async () => {
+  const { fake, ask, answer, heard, received, restart } = await startRig();
+  const chat = fake.thread();
+  await answer(await ask(chat), 'Answer.');
+  const missed = Array.from({ length: 120 }, (_, index) => `missed ${index}`);
+  let mention;
+  await restart(async () => {
+    for (const text of missed) await chat.say('alice', text);
+    mention = fake.world.post(chat.channel, USERS.bob, { content: `<@&${BOT_ROLE}> new` });
+  });
+  await Promise.all([heard(chat.say('alice', 'live')), heard(mention)]);
+  const firstDeliveries = [...new Set(texts(received()))];
+  expect(firstDeliveries.filter((text) => text !== 'new')).toEqual(['question', ...missed, 'live']);
+});
+
+test('a thread is read with the alert that it started from', async () => {
+  const { fake, adapter, heard } = await startRig();
+  const chat = fake.thread();
+  const embeds = [{ title: 'Disk full', fields: [{ name: 'Host', value: 'db1' }] }];
+  await chat.say('alice', '', { asBot: true, fields: { embeds } });
+  await chat.say('bob', 'again?');
+  const { quotes, complete } = await adapter.readThread(await heard(chat.say('alice', 'file it', { mention: 'bot' })));
+  expect([complete, ...texts(quotes)]).toEqual([true, 'Disk full\nHost: db1', 'again?']);
+});
+
+test('an attachment is read after its URL has expired, unless it is too large', async () => {
+  const { fake, adapter, heard } = await startRig();
+  const files = [{ name: 'a.txt', mediaType: 'text/plain', data: Buffer.from('hello') }];
+  const [file] = (await heard(fake.direct('alice').say('alice', '', { files }))).attachments;
+  fake.world.signature++;
+  expect(Buffer.from(await adapter.download(file, 5)).toString()).toBe('hello');
+  await expect(adapter.download(file, 4)).rejects.toThrow(UserError);
+});
+
+test('membership is asked of the guild, once', async () => {
+  const { fake, adapter } = await startRig();
+  const lookUp = (who) => adapter.lookUp(fake.people[who], fake.spaces[0], false);
+  const alice = { member: true, name: 'Alice' };
+  expect([await lookUp('alice'), await lookUp('alice'), await lookUp('stranger')]).toEqual([
+    alice,
+    alice,
+    { member: false },
+  ]);
+  expect(fake.world.requests.filter(({ route }) => route.includes('members'))).toHaveLength(2);
+});
+
+test('set-up refuses a wrong token and gives the invite link', async () => {
+  const { fake, services } = await startRig();
+  const said = [];
+  async function askSecret(_question, check) {
+    await expect(check('wrong')).rejects.toThrow('Discord refused DISCORD_TOKEN');
+    await check(TOKEN);
+    return TOKEN;
+  }
+  expect(await discord.setUp({ say: (text) => said.push(text), askSecret }, fake.env, services)).toEqual({
+    DISCORD_TOKEN: TOKEN,
+  });
+  expect(said.join()).toMatch(/authorize\?client_id=\d+&scope=bot\+applications.commands&permissions=309237746688/);
+});
