@@ -3,9 +3,11 @@ import { UserError } from '../../src/support/errors.ts';
 import { renderCard } from './cards.ts';
 import { download, upload } from './files.ts';
 import { canShow } from './forms.ts';
+import { createGroups } from './groups.ts';
 import { createDispatch } from './inbound.ts';
+import { createOutsiders } from './outsiders.ts';
 import { createPeople } from './people.ts';
-import { toNeutralId } from './places.ts';
+import { toNeutralId, toSlackId } from './places.ts';
 import { createProgress, type Shown } from './progress.ts';
 import { type Post, renderAnswer } from './render.ts';
 import { edit, post } from './send.ts';
@@ -23,8 +25,10 @@ export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices)
   }
   const slack = await signIn(env, services);
   const people = createPeople(slack);
+  const groups = createGroups(slack);
+  const outsiders = createOutsiders(slack);
   const progress = createProgress(slack);
-  const dispatch = createDispatch(slack, people);
+  const dispatch = createDispatch(slack, { people, groups, outsiders });
 
   return {
     platform: 'slack',
@@ -38,6 +42,10 @@ export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices)
     webhook: signingSecret ? createWebhook(slack, signingSecret, dispatch) : undefined,
     lookUp: people.lookUp,
     directAddress: people.directAddress,
+    channelAddress: async (channel) => ({ platform: 'slack', chat: toSlackId(channel) }),
+    groupsOf: groups.of,
+    hasOutsiders: outsiders.areIn,
+    timeZoneOf: people.timeZoneOf,
     render: renderAnswer,
     async send(to, part, { replaces, ...attempt }) {
       await (replaces ? progress.replace(to, replaces, part, attempt) : post(slack, to, part, attempt));

@@ -5,8 +5,8 @@ import { isObject } from '../../src/support/json.ts';
 import type { Bot, Slack } from './client.ts';
 import { filesOf, slackMessage, wordsIn } from './contents.ts';
 import { interact } from './interactions.ts';
+import { type Directory, membershipEvent, noteMembership } from './membership.ts';
 import { type NameOf, toReadable } from './mrkdwn.ts';
-import type { People } from './people.ts';
 import { isDirect, toNeutralId, toPlace } from './places.ts';
 import { resetStatus } from './status.ts';
 
@@ -25,13 +25,14 @@ const stopEvent = z.object({
   channel: z.string(),
   thread_ts: z.string(),
 });
-const knownEvent = z.discriminatedUnion('type', [messageEvent, stopEvent]);
+const knownEvent = z.discriminatedUnion('type', [messageEvent, stopEvent, membershipEvent]);
 
 const HUMAN_SUBTYPES = new Set(['file_share', 'thread_broadcast', 'me_message']);
 const ANY_MENTION = /<(@|!(subteam|here|channel|everyone))/;
 
 /** Takes the place of Bolt's `App`, which acknowledges an event before any listener has stored it. */
-export function createDispatch(slack: Slack, people: People): Dispatch {
+export function createDispatch(slack: Slack, directory: Directory): Dispatch {
+  const { people } = directory;
   const toMessage = messageReader(slack.bot, people.knownName);
   return async (payload, host) => {
     if (!isObject(payload)) return;
@@ -45,9 +46,11 @@ export function createDispatch(slack: Slack, people: People): Dispatch {
       await host.stop({ person: { id: toNeutralId(event.user) }, place });
       // Slack leaves the status to the app, and there may be no turn left to end it.
       void resetStatus(slack, place.replyTo);
-    } else if (event) {
+    } else if (event && 'ts' in event) {
       const message = toMessage(event);
       if (message) await host.receive(message);
+    } else if (event) {
+      await noteMembership(directory, event, host);
     }
   };
 }

@@ -10,7 +10,7 @@ function decode(text: string, write: (reference: Reference) => string): string {
   return text
     .replace(TOKEN, (_, target: string, label?: string) => {
       if (target.startsWith('!subteam^'))
-        return write({ sigil: '@', id: target.slice(9), label: label?.replace('@', '') });
+        return write({ sigil: '@', id: `group:${target.slice(9)}`, label: label?.replace('@', '') });
       if (target.startsWith('!')) return label || `@${target.slice(1)}`;
       if (/^[@#]/.test(target)) return write({ sigil: target.charAt(0), id: target.slice(1), label });
       if (!label) return target;

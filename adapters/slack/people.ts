@@ -2,15 +2,15 @@ import { LRUCache } from 'lru-cache';
 import type { Address, PersonId, SpaceId } from '../../src/channel/message.ts';
 import { Unconfirmed } from '../../src/channel/send-error.ts';
 import type { Slack } from './client.ts';
-import { unlessRefused } from './errors.ts';
 import { toSlackId } from './places.ts';
+import { fetchUser, teamsOf } from './users.ts';
 
 /** How long someone who was deactivated or made a guest may still count as a member. */
 const PROFILE_TTL_MS = 60_000;
 const CACHED_PEOPLE = 5000;
 
 /** `teams` are the workspaces that the person fully belongs to. */
-type Profile = { name?: string; teams: string[] };
+type Profile = { name?: string; teams: string[]; timeZone?: string };
 
 export type People = ReturnType<typeof createPeople>;
 
@@ -18,15 +18,15 @@ export function createPeople({ web }: Slack) {
   const profiles = new LRUCache<string, Profile>({
     max: CACHED_PEOPLE,
     ttl: PROFILE_TTL_MS,
+    ignoreFetchAbort: true,
     async fetchMethod(id) {
-      const { user } =
-        (await web.users.info({ user: id }).catch(unlessRefused('user_not_found', 'user_not_visible'))) ?? {};
+      const user = await fetchUser(web, id);
       if (!user) return { teams: [] };
-      const name = user.profile?.display_name || user.real_name || user.name;
-      if (user.deleted || user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.is_bot) {
-        return { name, teams: [] };
-      }
-      return { name, teams: [user.team_id ?? [], user.enterprise_user?.teams ?? []].flat() };
+      return {
+        name: user.profile?.display_name || user.real_name || user.name,
+        teams: teamsOf(user),
+        timeZone: user.tz,
+      };
     },
   });
   const directChats = new LRUCache<string, string>({
@@ -40,6 +40,8 @@ export function createPeople({ web }: Slack) {
       const { name, teams } = await profiles.forceFetch(toSlackId(person));
       return { member: teams.includes(toSlackId(space)), name };
     },
+    timeZoneOf: async (person: PersonId) => (await profiles.forceFetch(toSlackId(person))).timeZone,
+    forget: (user: string) => void profiles.delete(user),
     async directAddress(person: PersonId): Promise<Address> {
       const chat = await directChats.fetch(toSlackId(person));
       if (!chat) throw new Unconfirmed('conversations.open named no channel');

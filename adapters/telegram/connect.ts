@@ -33,6 +33,7 @@ export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices)
     render: renderAnswer,
     ...createSender(client),
     directAddress: async (person) => ({ platform: 'telegram', chat: String(toNumber(person)), person }),
+    channelAddress: async (channel) => ({ platform: 'telegram', chat: String(toNumber(channel)) }),
     progress: createProgress(client),
     canShow,
     download: (attachment, maxBytes) => download(client, attachment, maxBytes),

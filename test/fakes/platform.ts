@@ -28,12 +28,16 @@ export interface SayOptions {
 
 /** One conversation: a thread, a topic or a direct chat. */
 export interface Chat {
+  /** Its channel, as settings write it. */
+  channelId: string;
   /** Resolves once Errand has acknowledged it. As on the real platform, it is delivered again until then. */
   say(
     who: Who,
     text: string,
     options?: SayOptions,
   ): Promise<{ redeliver(): Promise<void>; edit(text: string): Promise<void> }>;
+  /** On Slack, a guest joins the channel. Resolves once Errand has been told. */
+  addGuest?(): Promise<void>;
   /** The bot's public messages, oldest first, without deleted ones. */
   posts(): Post[];
   /** Every text that was on screen at some time, progress included. */
@@ -54,6 +58,13 @@ export interface Chat {
   spoilSend(how: { retryAfterSeconds: number } | 'swallow' | 'drop' | 'error', skip?: number): void;
 }
 
+export interface Group {
+  /** As settings write it. */
+  id: string;
+  /** Replaces its members. Errand knows by the time that one of them next speaks or clicks. */
+  set(...members: Who[]): Promise<void>;
+}
+
 export interface FakePlatform {
   name: string;
   /** The variables that point Errand at this fake. */
@@ -68,6 +79,8 @@ export interface FakePlatform {
   thread(where?: 'team' | 'elsewhere'): Chat;
   /** A person's direct chat with the bot; the same one each time. */
   direct(who: Who): Chat;
+  /** A new Slack user group or Discord role. Telegram has neither. */
+  group?(...members: Who[]): Group;
   /** Requests that the real service would have refused or misread, such as a live ping. Tests expect none. */
   violations: string[];
   close(): Promise<void>;

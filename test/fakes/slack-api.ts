@@ -1,6 +1,6 @@
 // The Web API methods of the fake Slack.
 import { hazards, messageBlocks, modal, streamChunks } from './slack-blocks.ts';
-import { BOT, directChannel, TEAM, USERS, type Workspace } from './slack-workspace.ts';
+import { BOT, directChannel, TEAM, type Workspace } from './slack-workspace.ts';
 
 const STREAM_BYTES = 11_000;
 const TRIGGER_MS = 3000;
@@ -13,6 +13,15 @@ export class Mistake extends Refusal {}
 function check(schema, value, code: string) {
   const { error } = schema.safeParse(value);
   if (error) throw new Mistake(code, { cause: error.message });
+}
+
+function pageOfMembers(all, { limit = 100, cursor = 0 }) {
+  if (Number(limit) > 1000) throw new Mistake('invalid_limit');
+  const end = Number(cursor) + Number(limit);
+  return {
+    members: all.slice(Number(cursor), end),
+    response_metadata: { next_cursor: end < all.length ? String(end) : '' },
+  };
 }
 
 export function createApi(workspace: Workspace) {
@@ -103,10 +112,23 @@ export function createApi(workspace: Workspace) {
     'auth.test': () => ({ user_id: BOT.user, bot_id: BOT.bot_id, team_id: TEAM, team: 'Fake Team' }),
     'apps.connections.open': () => ({ url: `${workspace.url.replace('http', 'ws')}/link` }),
     'users.info'(args) {
-      const user = Object.values(USERS).find(({ id }) => id === args.user);
+      const user = workspace.users.get(args.user);
       if (!user) throw new Refusal('user_not_found');
       return { user: { ...user, profile: { display_name: '' } } };
     },
+    'users.list': (args) =>
+      pageOfMembers(
+        [...workspace.users.values()].filter(({ team_id }) => team_id === TEAM),
+        args,
+      ),
+    'usergroups.users.list'({ usergroup }) {
+      if (!workspace.groups.has(usergroup)) throw new Refusal('no_such_subteam');
+      return { users: workspace.groups.get(usergroup) };
+    },
+    'conversations.info': ({ channel }) => ({
+      channel: { id: channel, is_ext_shared: channelOf(channel).isConnected },
+    }),
+    'conversations.members': (args) => pageOfMembers(channelOf(args.channel).members, args),
     'conversations.open'({ users }) {
       methods['users.info']({ user: users });
       return { channel: { id: directChannel(users) } };

@@ -18,6 +18,7 @@ export async function startSlackRig(mode: 'http' | 'socket' = 'socket') {
   const host = {
     receive: vi.fn(async () => {}),
     stop: vi.fn(async () => {}),
+    personLeft: vi.fn(async () => {}),
     click: vi.fn(reply),
     submit: vi.fn(reply),
     command: vi.fn(reply),

@@ -13,13 +13,13 @@ const RESPONSE_URL_USES = 5;
 
 export function createSlackServer(workspace: Workspace) {
   const { methods, whisper } = createApi(workspace);
-  const faults: { method: string; how: Fault; times: number }[] = [];
+  const faults: { method: string; how: Fault; times: number; skip: number }[] = [];
   /** When each rate-limited channel takes new messages again. */
   const limitedUntil = new Map<string, number>();
 
   function faultFor(method: string, args): Fault | undefined {
     const fault = faults.find((fault) => fault.method === method && fault.times > 0);
-    if (fault) {
+    if (fault && fault.skip-- <= 0) {
       fault.times--;
       return fault.how;
     }

@@ -8,7 +8,7 @@ export const SECRETS = { bot: 'xoxb-fake-bot-token', app: 'xapp-fake-app-token',
 
 /** The stranger is another company's admin, met in a shared channel. */
 export const USERS = {
-  alice: { id: 'U0ALICE', team_id: TEAM, real_name: 'Alice' },
+  alice: { id: 'U0ALICE', team_id: TEAM, real_name: 'Alice', tz: 'Europe/Berlin' },
   bob: { id: 'U0BOB', team_id: TEAM, real_name: 'Bob' },
   admin: { id: 'U0ADMIN', team_id: TEAM, real_name: 'Admin' },
   stranger: { id: 'U0STRANGER', team_id: OTHER_TEAM, real_name: 'Stranger', is_admin: true },
@@ -29,6 +29,9 @@ export function createWorkspace() {
     /** Every Web API call that came with the right token. */
     calls: [],
     channels: new Map(Object.values(USERS).map(({ id }) => [directChannel(id), newChannel()])),
+    users: new Map(Object.values(USERS).map((user) => [user.id, { ...user }])),
+    /** The members of each user group. */
+    groups: new Map<string, string[]>(),
     files: new Map(),
     /** Open interactions, by trigger id. Each collects its modal. */
     triggers: new Map(),
@@ -39,9 +42,9 @@ export function createWorkspace() {
       lastMicros = Math.max(lastMicros + 1, Date.now() * 1000);
       return String(lastMicros).replace(/\d{6}$/, '.$&');
     },
-    addChannel() {
+    addChannel(isConnected = false) {
       const id = workspace.newId('C');
-      workspace.channels.set(id, newChannel());
+      workspace.channels.set(id, { ...newChannel(), isConnected });
       return id;
     },
     addMessage(channel: string, fields) {
@@ -89,4 +92,5 @@ const newChannel = () => ({
   streams: new Map<string, 'open' | 'stopped_by_user'>(),
   spoils: [],
   hasBot: true,
+  members: [BOT.user, USERS.alice.id, USERS.bob.id, USERS.admin.id],
 });

@@ -82,7 +82,14 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
       };
     }
 
+    function join(user: string) {
+      state.members.push(user);
+      return emit({ type: 'member_joined_channel', channel, user });
+    }
+
     const chat = {
+      channelId: `slack:${channel}`,
+      addGuest: () => join(USERS.guest.id),
       say,
       posts: () => ownMessages().map(workspace.toPost),
       everShown: () => [...state.everShown],
@@ -105,6 +112,7 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
       ...chat,
       channel,
       add,
+      members: state.members,
       /** Ends the open streams, as Slack does after some minutes. */
       expireStreams: () => state.streams.clear(),
       pressStop(who: Who) {
@@ -132,8 +140,24 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
       string
     >,
     pointAt: delivery.pointAt,
-    thread: (where = 'team') => openChat(workspace.addChannel(), where === 'elsewhere'),
+    thread: (where = 'team') => openChat(workspace.addChannel(where === 'elsewhere'), where === 'elsewhere'),
     direct: (who: Who) => openChat(directChannel(USERS[who].id)),
+    group(...members: Who[]) {
+      const id = workspace.newId('S');
+      const fill = (people: Who[]) =>
+        workspace.groups.set(
+          id,
+          people.map((who) => USERS[who].id),
+        );
+      fill(members);
+      return {
+        id: `slack:group:${id}`,
+        async set(...people: Who[]) {
+          fill(people);
+          await emit({ type: 'subteam_members_changed', subteam_id: id });
+        },
+      };
+    },
     violations: workspace.violations,
     async close() {
       delivery.close();
@@ -146,13 +170,17 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
     ...platform,
     calls: workspace.calls,
     files: workspace.files,
+    users: workspace.users,
+    /** Changes an account, as with `{ deleted: true }`, and resolves once Errand has acknowledged that. */
+    changeUser: (who: keyof typeof USERS, fields) =>
+      emit({ type: 'user_change', user: Object.assign(workspace.users.get(USERS[who].id), fields) }),
     emit,
     /** Delivers an event once, and says whether it was acknowledged. */
     offer: (event) => delivery.deliverOnce('events_api', envelope(event), 0),
     acknowledged: delivery.acknowledged,
     endSockets: delivery.endSockets,
-    /** Spoils the next calls of a Web API method, in any channel. */
-    spoil: (method: string, how: Fault, times = 1) => void faults.push({ method, how, times }),
+    /** Spoils the next calls of a Web API method, in any channel, after letting `skip` of them through. */
+    spoil: (method: string, how: Fault, times = 1, skip = 0) => void faults.push({ method, how, times, skip }),
   };
 }
 

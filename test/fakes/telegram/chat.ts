@@ -140,6 +140,7 @@ export function createChat(world: World, screen: Screen) {
       return updates.push(room.chat.id, { stopped_message_generation: stopped });
     },
 
+    channelId: `telegram:${room.chat.id}`,
     posts: () => shown().map(toPost),
     everShown: () => screen.everShown.map(visible),
     spinning: () =>
