@@ -4,8 +4,10 @@ import {
   RateLimitError,
   REST,
   type RESTJSONErrorCodes,
+  type RESTOptions,
   type RequestData,
   RequestMethod,
+  type ResponseLike,
   type RouteLike,
 } from 'discord.js';
 import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
@@ -18,13 +20,23 @@ export const credentialsFrom = (env: NodeJS.ProcessEnv): Credentials => ({
   apiUrl: env.DISCORD_API_URL?.replace(/\/$/, '') || DefaultRestOptions.api,
 });
 
+/**
+ * The library's undici shares a dispatcher with Errand's newer one, on which its way of uploading a file hangs.
+ * The global `fetch` encodes the form itself.
+ */
+const makeRequest: RESTOptions['makeRequest'] = (url, init) =>
+  init.body instanceof FormData
+    ? (fetch(url, init as RequestInit) as Promise<ResponseLike>)
+    : DefaultRestOptions.makeRequest(url, init);
+
+export const restOptions = (apiUrl: string): Partial<RESTOptions> => ({ api: apiUrl, retries: 0, makeRequest });
+
 export type Api = ReturnType<typeof createApi>;
 
 /** Discord's REST API, one attempt at a time: the outbox does the waiting and the retrying. */
 export function createApi({ token, apiUrl }: Credentials) {
   const rest = new REST({
-    api: apiUrl,
-    retries: 0,
+    ...restOptions(apiUrl),
     rejectOnRateLimit: () => true,
     globalRequestsPerSecond: Number.POSITIVE_INFINITY,
   });

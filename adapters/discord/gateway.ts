@@ -12,7 +12,7 @@ import type { Host } from '../../src/channel/host.ts';
 import { messageOf, UserError } from '../../src/support/errors.ts';
 import type { Log } from '../../src/support/log.ts';
 import { backOffMs, pause } from '../../src/support/time.ts';
-import type { Api, Credentials } from './api.ts';
+import { type Api, type Credentials, restOptions } from './api.ts';
 import { registerCommands } from './commands.ts';
 import { createIntake } from './intake.ts';
 import { INTENT_ADVICE, mayReadContent } from './intent.ts';
@@ -114,6 +114,6 @@ function createClient({ apiUrl }: Credentials, readsContent: boolean): Client {
     intents: [Guilds, GuildMessages, DirectMessages, ...(readsContent ? [MessageContent] : [])],
     makeCache: Options.cacheWithLimits({ MessageManager: 0, UserManager: onlyTheBot, GuildMemberManager: onlyTheBot }),
     // No outbox stands behind catching up or a private reply, so this client does wait out a rate limit.
-    rest: { api: apiUrl, retries: 0 },
+    rest: restOptions(apiUrl),
   });
 }

@@ -2,6 +2,7 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, vi } from 'vitest';
 import { discord } from '../../../adapters/discord/platform.ts';
+import { createOutbound } from '../../../src/net/outbound.ts';
 import { startFakeDiscord } from '../discord.ts';
 import { createRecordingHost } from '../host.ts';
 import { until } from './interactions.ts';
@@ -22,14 +23,18 @@ export async function startRig({ commands = [], ...options } = {}) {
     },
   });
   const logged = [];
-  const services = { log: pino({ serializers: { error: String } }, { write: (line) => logged.push(line) }), fetch };
+  const outbound = createOutbound({ allowHosts: [] });
+  const services = {
+    log: pino({ serializers: { error: String } }, { write: (line) => logged.push(line) }),
+    fetch: outbound.trusted,
+  };
   const connect = () => discord.connect(fake.env, services);
   const adapter = await connect();
   let listening = await adapter.listen(host);
 
   onTestFinished(async () => {
     await listening.close();
-    await fake.close();
+    await Promise.all([fake.close(), outbound.close()]);
     expect(fake.violations).toEqual([]);
     expect(logged.join()).not.toContain(fake.env.DISCORD_TOKEN);
   });
