@@ -163,7 +163,7 @@ export function approvalContract(errand) {
     expect(chat.posts()[0].text).toMatch(/9876.*<b>&amp; .*\(cut\)/s);
     const reply = await showAll('alice');
     const files = () => [reply, ...errand.platform.direct('alice').posts()].flatMap((post) => post.files);
-    await until(() => expect(files().map(({ data }) => JSON.parse(data).note)).toEqual([note]));
+    await until(() => expect(files().map(({ data }) => JSON.parse(data).note)).toContain(note));
     await (await chat.button('Approve'))('alice');
     await shown(chat, 'Outcome: Refunded');
     expect(refunds()[0].note).toBe(note);

@@ -8,7 +8,7 @@ import { vi } from 'vitest';
 
 export const BIN = process.env.ERRAND_BIN ?? resolve('dist/bin/errand.js');
 
-export const until = (check, timeout = 40_000) => vi.waitFor(check, { timeout, interval: 20 });
+export const until = (check, timeout = 25_000) => vi.waitFor(check, { timeout, interval: 20 });
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'errand-test-'));
