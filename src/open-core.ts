@@ -2,9 +2,12 @@ import { createModels } from './agent/models.ts';
 import type { Adapter } from './channel/adapter.ts';
 import { openPauses } from './channel/pauses.ts';
 import type { Core } from './core.ts';
+import { FEATURES } from './features.ts';
+import { openKnowledge } from './knowledge/open.ts';
 import type { Outbound } from './net/outbound.ts';
 import type { Environment } from './settings/environment.ts';
 import { openSettings } from './settings/store.ts';
+import { createCounters } from './store/counters.ts';
 import { openDatabase } from './store/database.ts';
 import { createNotes } from './store/notes.ts';
 import { openSession } from './store/session.ts';
@@ -32,17 +35,22 @@ export async function openCore({ env, log, outbound, cleanup, say }: Surrounding
   const vault = createVault(storage.secretKey);
   const settings = await openSettings(database, vault, session);
 
+  const notes = createNotes(database, vault);
+  const web = { url: env.ERRAND_PUBLIC_URL ?? localUrl(env), isPublic: env.ERRAND_PUBLIC_URL !== undefined };
+  const parts = { env, log, outbound, web, database, session, vault, notes, settings };
+
   return {
-    log,
-    database,
-    session,
-    vault,
-    settings,
-    notes: createNotes(database, vault),
+    ...parts,
+    counters: createCounters(database),
     pauses: await openPauses(database, session),
-    toolbox: cleanup.add(createToolbox({ database, signals: session, fetch: outbound.guarded, log })),
-    models: createModels(env, outbound.trusted),
+    toolbox: cleanup.add(createToolbox({ ...parts, signals: session, fetch: outbound.guarded })),
+    models: createModels(env, outbound),
+    knowledge: cleanup.add(openKnowledge(parts)),
+    features: FEATURES,
     adapters: new Map<string, Adapter>(),
     wake() {},
   };
 }
+
+const localUrl = ({ HOST, PORT }: Environment) =>
+  `http://${HOST === '0.0.0.0' || HOST.includes(':') ? 'localhost' : HOST}:${PORT}`;

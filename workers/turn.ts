@@ -1,9 +1,11 @@
 import { platformOf } from '../src/channel/message.ts';
 import { createAttendant } from '../src/conversation/attendant.ts';
 import type { Core } from '../src/core.ts';
-import type { TurnQueue } from '../src/queue/queue.ts';
+import type { Queues } from '../src/queue/queue.ts';
 import { pause } from '../src/support/time.ts';
 import { sweep } from './sweep.ts';
+
+export const TURNS = 'turns';
 
 /** A turn mostly waits for a model or a tool, so one process takes many. */
 const CONCURRENCY = 200;
@@ -11,20 +13,27 @@ const CONCURRENCY = 200;
 const DRAIN_MS = 20_000;
 
 /** The workers role. On closing, turns get time to finish; any that do not resume elsewhere from their last step. */
-export function startWorkers(core: Core, queue: TurnQueue): { close(): Promise<void> } {
+export function startWorkers(core: Core, queues: Queues): { close(): Promise<void> } {
   const attendant = createAttendant(core);
   const closing = new AbortController();
   const within = [...core.adapters.keys()];
   const serves = (conversation: string) => core.adapters.has(platformOf(conversation));
-  const worker = queue.work(async (conversation) => {
-    if (serves(conversation)) await attendant.attend(conversation);
-  }, CONCURRENCY);
+  const worker = queues.work(
+    TURNS,
+    async (conversation) => {
+      if (serves(conversation)) await attendant.attend(conversation);
+    },
+    CONCURRENCY,
+  );
   const swept = sweep(core, attendant, { within, concurrency: CONCURRENCY, signal: closing.signal });
+  const background = core.features.map((feature) =>
+    feature.work?.(core, closing.signal).catch((error) => core.log.error({ error }, 'Background work ended')),
+  );
 
   return {
     async close() {
       closing.abort();
-      await Promise.race([Promise.all([attendant.drain(), worker.close(), swept]), pause(DRAIN_MS)]);
+      await Promise.race([Promise.all([attendant.drain(), worker.close(), swept, ...background]), pause(DRAIN_MS)]);
     },
   };
 }

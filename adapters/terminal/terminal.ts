@@ -27,6 +27,8 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   const person = { id: `${PLATFORM}:${username}`, name: username };
   const replyTo = { platform: PLATFORM, chat: conversation };
   const here = { person, place: { conversation, channel: `${PLATFORM}:local`, replyTo } };
+  /** In a shell command, a reply that is only a file is the command's output. */
+  let isShell = false;
   const newId = () => `${PLATFORM}:${randomUUID()}`;
 
   const adapter: Adapter<string, true> = {
@@ -57,7 +59,8 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
     if (!failed) screen.forgetCard(REPLY_CARD);
     if (markdown) input.print(toTerminalText(markdown));
     if (card) screen.showCard(REPLY_CARD, card);
-    if (file) await screen.showFile(file);
+    if (file && isShell && !markdown) process.stdout.write(file.data);
+    else if (file) await screen.showFile(file);
     if (!form) return !failed;
     const values = await fillIn(input, form);
     return values !== undefined && show(host, await host.submit({ ...here, action: form.action, values }));
@@ -98,6 +101,7 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
     /** Runs one command, and stays for as long as it leaves buttons to press. Says whether it went well. */
     async runCommand(host: Host, text: string): Promise<boolean> {
       input.onInterrupt(() => void host.stop(here));
+      isShell = true;
       let wentWell = await command(host, text);
       for (await settled(); screen.hasButtons(); await settled()) {
         const line = await input.ask('Type a number, or nothing to leave > ');

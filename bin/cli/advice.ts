@@ -22,7 +22,7 @@ export async function modelAdvice({ models, settings }: Core): Promise<string[]>
     let names: string[] = [];
     try {
       names = models.namesFor(bot);
-      await Promise.all(names.map(models.load));
+      await Promise.all(names.map((name) => models.load(name, bot)));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       advice.add(names.length > 0 ? error.message : MODEL_ADVICE);

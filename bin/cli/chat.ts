@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { createTerminal } from '../../adapters/terminal/terminal.ts';
-import { botFor, MAIN_BOT } from '../../src/agent/bots.ts';
+import { botNamed, MAIN_BOT } from '../../src/agent/bots.ts';
 import { createHost } from '../../src/channel/create-host.ts';
 import { quote } from '../../src/commands/parse.ts';
 import { createAttendant } from '../../src/conversation/attendant.ts';
@@ -9,7 +9,7 @@ import type { Core } from '../../src/core.ts';
 import { openCore } from '../../src/open-core.ts';
 import { sweep } from '../../workers/sweep.ts';
 import { modelAdvice } from './advice.ts';
-import { findConfigFile } from './config.ts';
+import { applyFile, findConfigFile } from './config.ts';
 import { DEMO_ADVICE, DEMO_BOT, withDemo } from './demo.ts';
 import type { Process } from './process.ts';
 
@@ -18,13 +18,13 @@ type Options = { bot?: string; config?: string; advice?: string };
 export async function chat(surroundings: Process, { bot: named, config, advice }: Options): Promise<void> {
   const file = await findConfigFile(config);
   const opened = await openQuietly(surroundings);
-  if (file) await opened.settings.applyFile(file, false);
+  if (file) await applyFile(opened, file, false);
 
   const { bots } = opened.settings.known();
   const bot = named ?? (Object.keys(bots).length > 0 ? MAIN_BOT : DEMO_BOT);
   const isDemo = bot === DEMO_BOT && !bots[DEMO_BOT];
   const core = isDemo ? await withDemo(opened, surroundings) : opened;
-  botFor({ chosenBot: bot }, core.settings.known());
+  botNamed(core.settings.known(), bot);
   const problems = isDemo ? [] : await core.toolbox.refresh(core.settings.known());
 
   const opening = [

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import type { Core } from '../../src/core.ts';
 import { openCore } from '../../src/open-core.ts';
 import { type ConfigFile, readConfigFile, writeConfigFile } from '../../src/settings/file.ts';
-import { describeChange } from '../../src/settings/merge.ts';
+import { type Change, describeChange } from '../../src/settings/merge.ts';
 import type { Process } from './process.ts';
 
 const USUAL_FILE = 'errand.yaml';
@@ -11,10 +12,17 @@ export async function findConfigFile(named: string | undefined): Promise<ConfigF
   return named || existsSync(USUAL_FILE) ? readConfigFile(named ?? USUAL_FILE, process.env) : undefined;
 }
 
+export async function applyFile(core: Core, file: ConfigFile, atStart: boolean): Promise<Change[]> {
+  const changes = await core.settings.applyFile(file, atStart);
+  for (const feature of core.features) await feature.fileApplied?.(core);
+  return changes;
+}
+
 export async function applyConfig(surroundings: Process, name: string): Promise<void> {
   const file = await readConfigFile(name, process.env);
-  const { settings, toolbox } = await openCore(surroundings);
-  const changes = await settings.applyFile(file, false);
+  const core = await openCore(surroundings);
+  const { settings, toolbox } = core;
+  const changes = await applyFile(core, file, false);
   console.log(changes.map(describeChange).join('\n') || 'Nothing changed.');
   if (changes.length > 0) for (const problem of await toolbox.refresh(settings.known())) surroundings.say(problem);
 }

@@ -12,7 +12,7 @@ export const DEMO_ADVICE = `This is the demo bot, wired to a sample orders serve
   /errand run refund_order id=1001 amount=20`;
 
 /** A core whose only bot is the demo. Its settings live in this process alone, so nothing else can see or export them. */
-export async function withDemo(core: Core, { cleanup, log }: Process): Promise<Core> {
+export async function withDemo(core: Core, { cleanup }: Process): Promise<Core> {
   const { url } = cleanup.add(await startOrdersServer({}));
   const reads = { confirm: false, readOnly: true };
   const demo = validateSettings({
@@ -30,7 +30,7 @@ export async function withDemo(core: Core, { cleanup, log }: Process): Promise<C
   });
 
   const { guarded } = cleanup.add(createOutbound({ allowHosts: [new URL(url).hostname] }));
-  const toolbox = cleanup.add(createToolbox({ database: core.database, signals: core.session, fetch: guarded, log }));
+  const toolbox = cleanup.add(createToolbox({ ...core, signals: core.session, fetch: guarded }));
   await toolbox.refresh(demo);
   return { ...core, toolbox, settings: { ...core.settings, known: () => demo, current: async () => demo } };
 }

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import type { Platform } from '../../src/channel/adapter.ts';
-import { usageOf } from '../../src/commands/command.ts';
 import { ROLES } from './roles.ts';
 
 const { version, description } = createRequire(import.meta.url)('#package');
@@ -49,8 +48,11 @@ export async function runCli(platforms: Platform[]): Promise<void> {
 
   const ownCommands = program.commands.map((command) => command.name());
   if (!ownCommands.includes(process.argv[2] ?? '') && !['--version', '-V'].includes(process.argv[2] ?? '')) {
-    const { COMMANDS } = await import('../../src/commands/registry.ts');
-    const lines = COMMANDS.map((command) => `  ${usageOf(command).padEnd(36)} ${command.summary}`);
+    const [{ FEATURES: features }, { commandsOf, usageOf }] = await Promise.all([
+      import('../../src/features.ts'),
+      import('../../src/commands/command.ts'),
+    ]);
+    const lines = commandsOf({ features }).map((command) => `  ${usageOf(command).padEnd(36)} ${command.summary}`);
     program.addHelpText('after', `\nAs in chat, where they follow /errand:\n${lines.join('\n')}`);
   }
   program

@@ -5,13 +5,14 @@ import { createHost } from '../../src/channel/create-host.ts';
 import type { Core } from '../../src/core.ts';
 import { createApp } from '../../src/http/app.ts';
 import { listen } from '../../src/http/server.ts';
+import { mcpAdapter } from '../../src/mcp/adapter.ts';
 import { openCore } from '../../src/open-core.ts';
-import { openQueue } from '../../src/queue/queue.ts';
+import { openQueues } from '../../src/queue/queue.ts';
 import { allEnded } from '../../src/support/promises.ts';
 import { pause } from '../../src/support/time.ts';
-import { startWorkers } from '../../workers/turn.ts';
+import { startWorkers, TURNS } from '../../workers/turn.ts';
 import { modelAdvice, platformAdvice } from './advice.ts';
-import { findConfigFile } from './config.ts';
+import { applyFile, findConfigFile } from './config.ts';
 import type { Process } from './process.ts';
 import { ROLES, type Role } from './roles.ts';
 
@@ -37,15 +38,19 @@ export async function start(surroundings: Process, platforms: Platform[], option
   const connecting = Promise.all(configured.map((platform) => platform.connect(process.env, services)));
   await allEnded([opening, connecting]);
   const [opened, adapters] = [await opening, await connecting];
-  if (file) await opened.settings.applyFile(file, true);
-
-  const queue = cleanup.add(await openQueue({ database: opened.database.url, redis: env.REDIS_URL }, log));
-  const core: Core = { ...opened, adapters: new Map(adapters.map((one) => [one.platform, one])), wake: queue.add };
+  const queues = cleanup.add(await openQueues({ database: opened.database.url, redis: env.REDIS_URL }, log));
+  const core: Core = {
+    ...opened,
+    queues,
+    adapters: new Map([...adapters, mcpAdapter].map((adapter) => [adapter.platform, adapter])),
+    wake: (conversation) => queues.add(TURNS, conversation),
+  };
+  if (file) await applyFile(core, file, true);
   const advice = roles.includes('workers') ? await modelAdvice(core) : [];
 
   if (roles.includes('workers')) {
     await Promise.race([keepCatalogue(core, surroundings), pause(CATALOGUE_WAIT_MS)]);
-    cleanup.add(startWorkers(core, queue));
+    cleanup.add(startWorkers(core, queues));
   }
   if (roles.includes('adapters')) {
     for (const adapter of adapters) {
@@ -57,11 +62,12 @@ export async function start(surroundings: Process, platforms: Platform[], option
   if (configured.length === 0) advice.push(`${platformAdvice(platforms)}\nTo try it in a terminal: errand chat`);
 
   const serving = configured.length > 0 ? ` for ${configured.map(({ name }) => name).join(', ')}` : '';
+  const app = http && (await createApp(core));
   for (const role of roles) await core.session.announce(role);
   console.log(
     [`Errand is running ${roles.join(', ')}${serving}${http ? ` at ${http.url}` : ''}.`, ...advice].join('\n\n'),
   );
-  if (http) cleanup.add(http).serve(createApp(core));
+  if (app) cleanup.add(http).serve(app);
 
   if (!stopping.aborted) await once(stopping, 'abort');
 }

@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import type { PersonId } from '../channel/message.ts';
 import type { Core } from '../core.ts';
-import { countOne } from '../store/counters.ts';
 import { UserError } from '../support/errors.ts';
 import { utcMinute } from '../support/time.ts';
 
@@ -21,8 +20,8 @@ export async function claimCode({ notes, settings }: Core): Promise<string | und
   return code;
 }
 
-export async function claimAdmin({ database, notes, settings }: Core, person: PersonId, guess: string): Promise<void> {
-  const { count, resetsAt } = await countOne(database, `claim:${person}`, GUESSES.windowMs);
+export async function claimAdmin({ counters, notes, settings }: Core, person: PersonId, guess: string): Promise<void> {
+  const { count, resetsAt } = await counters.add(`claim:${person}`, 1, new Date(Date.now() + GUESSES.windowMs));
   if (count > GUESSES.allowed) throw new UserError(`Too many wrong codes. Try again after ${utcMinute(resetsAt)}.`);
 
   const code = await notes.get<string>(NOTE);

@@ -7,6 +7,7 @@ import { adapterFor } from '../core.ts';
 import { escapeMarkdown } from '../markdown/escape.ts';
 import { readAttachment } from './attachments.ts';
 import type { Run } from './run.ts';
+import { PASSAGES_PER_SEARCH } from './tools/knowledge.ts';
 
 const MAX_ATTACHMENTS = 10;
 const MAX_THREAD_CHARACTERS = 40_000;
@@ -29,6 +30,11 @@ export async function gatherContext(run: Run): Promise<void> {
     if ('image' in read) context.images = [...(context.images ?? []), read.image];
     else context.documents = [...(context.documents ?? []), 'text' in read ? read.text : `(${read.problem})`];
     if ('problem' in read && index < own.length) complaints.push(escapeMarkdown(read.problem));
+  }
+
+  if (!message.call && (await core.knowledge.has(run.botName))) {
+    context.passages = await core.knowledge.search(run.botName, message.text, PASSAGES_PER_SEARCH);
+    context.passagesAtFirst = context.passages.length;
   }
 
   turn.context = context;

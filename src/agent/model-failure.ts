@@ -15,7 +15,7 @@ const TOO_LONG = /context.{0,20}(length|window|size)|too (long|large)|too many t
 const BAD_KEY = /api.?key/i;
 
 /** Sorts a failed request by what to do next. */
-export function diagnose(error: unknown, { name, keyVariable }: Model): ModelFailure {
+export function diagnose(error: unknown, { name, keySetting }: Model): ModelFailure {
   if (!APICallError.isInstance(error) || !error.statusCode || error.statusCode < 300) {
     return { remedy: 'retry', sentence: `I could not get an answer from the model ${name}. Try again in a moment.` };
   }
@@ -24,7 +24,7 @@ export function diagnose(error: unknown, { name, keyVariable }: Model): ModelFai
   const failure = (remedy: ModelFailure['remedy'], sentence: string) => ({ remedy, sentence, status });
 
   if (status === 401 || status === 403 || (status === 400 && BAD_KEY.test(said))) {
-    return failure('none', `The provider of ${name} refused my key. An admin should check \`${keyVariable}\`.`);
+    return failure('none', `The provider of ${name} refused my key. An admin should check \`${keySetting}\`.`);
   }
   if (status === 402 || (status < 500 && OUT_OF_CREDIT.test(said))) {
     return failure('none', `The account for ${name} is out of credit or quota. An admin should check it.`);

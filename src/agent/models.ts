@@ -1,83 +1,125 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { Outbound } from '../net/outbound.ts';
 import type { Environment } from '../settings/environment.ts';
-import type { BotSettings, PROVIDERS } from '../settings/schema.ts';
+import type { BotSettings } from '../settings/schema.ts';
+import type { PROVIDERS } from '../settings/values.ts';
 import { UserError } from '../support/errors.ts';
 
 export type Model = {
   /** `provider:model`. */
   name: string;
-  /** The variable that holds its key, for saying what to mend. */
-  keyVariable: string;
+  /** Where its key is set, for saying what to mend. */
+  keySetting: string;
   api: LanguageModelV3;
   options?: LanguageModelV3CallOptions['providerOptions'];
 };
 
+/** The bot has no model, or no key or address for it. */
+export class NoModel extends UserError {}
+
 export interface Models {
-  /** The names of a bot's model and its fallback. Throws a `UserError` when it has no model. */
+  /** The names of a bot's model and its fallback. Throws `NoModel`. */
   namesFor(bot: BotSettings): string[];
-  /** Throws a `UserError` when the model's key or address is missing. */
-  load(name: string): Promise<Model>;
+  /** Throws `NoModel`. */
+  load(name: string, bot: BotSettings): Promise<Model>;
 }
 
+type Provider = {
+  keyVariables: (keyof Environment)[];
+  urlVariable: keyof Environment;
+  needs?: 'key' | 'url';
+  /** Providers' own SDKs take an address without this, and the AI SDK wants it with. */
+  version: string;
+  options?: Model['options'];
+  /** Each library is loaded only if a bot uses it. */
+  create(access: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<(id: string) => LanguageModelV3>;
+};
+
+const compatible =
+  (name: string, usualUrl = ''): Provider['create'] =>
+  async ({ baseURL = usualUrl, ...access }) =>
+    (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({
+      ...access,
+      name,
+      baseURL,
+      includeUsage: true,
+    });
+
+const KNOWN: Record<(typeof PROVIDERS)[number], Provider> = {
+  openai: {
+    keyVariables: ['OPENAI_API_KEY'],
+    urlVariable: 'OPENAI_BASE_URL',
+    needs: 'key',
+    version: 'v1',
+    options: { openai: { store: false } },
+    create: async ({ baseURL = 'https://api.openai.com/v1', ...access }) =>
+      (await import('@ai-sdk/openai')).createOpenAI({ ...access, baseURL }),
+  },
+  anthropic: {
+    keyVariables: ['ANTHROPIC_API_KEY'],
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    needs: 'key',
+    version: 'v1',
+    options: { anthropic: { cacheControl: { type: 'ephemeral' } } },
+    create: async (access) => (await import('@ai-sdk/anthropic')).createAnthropic(access),
+  },
+  google: {
+    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    needs: 'key',
+    version: 'v1beta',
+    create: async (access) => (await import('@ai-sdk/google')).createGoogleGenerativeAI(access),
+  },
+  ollama: {
+    keyVariables: [],
+    urlVariable: 'OLLAMA_BASE_URL',
+    version: 'v1',
+    create: compatible('ollama', 'http://127.0.0.1:11434/v1'),
+  },
+  'openai-compatible': {
+    keyVariables: ['OPENAI_API_KEY'],
+    urlVariable: 'OPENAI_BASE_URL',
+    needs: 'url',
+    version: 'v1',
+    // Under this name the library sends Gemini's thought signatures back. Other servers have none.
+    create: compatible('google'),
+  },
+};
+
 const NO_MODEL =
-  'I have no model yet. Set `ERRAND_MODEL` and its key in `.env`, then restart me. Meanwhile, `/errand run TOOL` calls a tool.';
+  'I have no model yet. Set `ERRAND_MODEL` and its key in `.env` and restart me, or use `/errand bot model`. ' +
+  'Meanwhile, `/errand run TOOL` calls a tool.';
 
-/** Providers' own SDKs take an address without the version, and the AI SDK wants it with. */
-const versioned = (address: string | undefined, version: string) =>
-  address && new URL(address).pathname === '/' ? new URL(version, address).href : address;
+export function createModels(env: Environment, outbound: Outbound): Models {
+  async function open(name: string, bot: BotSettings): Promise<Model> {
+    const providerName = name.slice(0, name.indexOf(':')) as keyof typeof KNOWN;
+    const { keyVariables, urlVariable, needs, version, options, create } = KNOWN[providerName];
+    const own = bot.providers[providerName] ?? {};
+    // The environment's key goes only to the environment's address, and a bot's own address is checked like any user's.
+    const apiKey =
+      own.apiKey ?? (own.url ? undefined : (keyVariables.map((variable) => env[variable]).find(Boolean) as string));
+    const url = own.url ?? (env[urlVariable] as string | undefined);
+    const keySetting = own.apiKey || own.url ? '/errand bot provider' : (keyVariables[0] ?? urlVariable);
+    if (needs === 'key' && !apiKey)
+      throw new NoModel(`I have no key for ${name}. An admin can set it with \`${keySetting}\`.`);
+    if (needs === 'url' && !url)
+      throw new NoModel(`I have no address for ${name}. An admin can set it with \`${urlVariable}\`.`);
 
-export function createModels(env: Environment, fetch: typeof globalThis.fetch): Models {
-  function need(variable: keyof Environment, name: string, value = env[variable]): string {
-    if (value) return String(value);
-    throw new UserError(`I cannot use ${name} without \`${variable}\`. Set it in \`.env\`, then restart me.`);
+    const baseURL = url && new URL(url).pathname === '/' ? new URL(version, url).href : url;
+    const provider = await create({ apiKey, baseURL, fetch: own.url ? outbound.guarded : outbound.trusted });
+    return { name, keySetting, options, api: provider(name.slice(providerName.length + 1)) };
   }
 
-  async function compatible(name: string, id: string, baseURL: string, apiKey?: string) {
-    const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    return createOpenAICompatible({ name, baseURL, apiKey, fetch, includeUsage: true })(id);
-  }
-
-  // Each library is loaded only if a bot uses it.
-  const providers: Record<(typeof PROVIDERS)[number], (id: string, name: string) => Promise<Omit<Model, 'name'>>> = {
-    async openai(id, name) {
-      const settings = { apiKey: need('OPENAI_API_KEY', name), baseURL: versioned(env.OPENAI_BASE_URL, 'v1'), fetch };
-      const api = (await import('@ai-sdk/openai')).createOpenAI(settings)(id);
-      return { api, keyVariable: 'OPENAI_API_KEY', options: { openai: { store: false } } };
-    },
-    async anthropic(id, name) {
-      const baseURL = versioned(env.ANTHROPIC_BASE_URL, 'v1');
-      const settings = { apiKey: need('ANTHROPIC_API_KEY', name), baseURL, fetch };
-      const api = (await import('@ai-sdk/anthropic')).createAnthropic(settings)(id);
-      return { api, keyVariable: 'ANTHROPIC_API_KEY', options: { anthropic: { cacheControl: { type: 'ephemeral' } } } };
-    },
-    async google(id, name) {
-      const apiKey = need('GEMINI_API_KEY', name, env.GEMINI_API_KEY ?? env.GOOGLE_GENERATIVE_AI_API_KEY);
-      const settings = { apiKey, baseURL: versioned(env.GOOGLE_GEMINI_BASE_URL, 'v1beta'), fetch };
-      const api = (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings)(id);
-      return { api, keyVariable: 'GEMINI_API_KEY' };
-    },
-    ollama: async (id) => ({
-      api: await compatible('ollama', id, versioned(env.OLLAMA_BASE_URL, 'v1') ?? 'http://127.0.0.1:11434/v1'),
-      keyVariable: 'OLLAMA_BASE_URL',
-    }),
-    'openai-compatible': async (id, name) => ({
-      // Under this name the library sends Gemini's thought signatures back; other servers have none.
-      api: await compatible('google', id, need('OPENAI_BASE_URL', name), env.OPENAI_API_KEY),
-      keyVariable: 'OPENAI_API_KEY',
-    }),
-  };
-
-  const loaded = new Map<string, Model>();
+  const loaded = new WeakMap<BotSettings, Map<string, Model>>();
   return {
     namesFor({ model = env.ERRAND_MODEL, fallbackModel = env.ERRAND_FALLBACK_MODEL }) {
-      if (!model) throw new UserError(NO_MODEL);
+      if (!model) throw new NoModel(NO_MODEL);
       return fallbackModel && fallbackModel !== model ? [model, fallbackModel] : [model];
     },
-    async load(name) {
-      const colon = name.indexOf(':');
-      const create = providers[name.slice(0, colon) as keyof typeof providers];
-      const model = loaded.get(name) ?? { name, ...(await create(name.slice(colon + 1), name)) };
-      loaded.set(name, model);
+    async load(name, bot) {
+      const models = loaded.get(bot) ?? new Map<string, Model>();
+      const model = models.get(name) ?? (await open(name, bot));
+      loaded.set(bot, models.set(name, model));
       return model;
     },
   };

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Step, toolCallsOf } from '../conversation/turn.ts';
+import { spendTokens } from '../limits/limits.ts';
 import { UserError } from '../support/errors.ts';
+import { handled } from '../support/promises.ts';
 import { backOffMs, pause } from '../support/time.ts';
 import { diagnose } from './model-failure.ts';
 import type { Model } from './models.ts';
@@ -8,6 +10,7 @@ import { offeredTools } from './offer.ts';
 import { buildPrompt } from './prompt.ts';
 import type { Run } from './run.ts';
 import { streamStep } from './stream-step.ts';
+import { estimateTokens } from './transcript.ts';
 
 const TRIES = 4;
 const FIRST_RETRY_MS = 500;
@@ -16,10 +19,12 @@ const LONGEST_RETRY_MS = 20_000;
 
 /** The model's next step, from the bot's model or else its fallback. Throws a `UserError` with the first one's reason. */
 export async function respond(run: Run): Promise<Step> {
+  const limit = await run.limitReached;
+  if (limit) throw new UserError(limit);
   let first: UserError | undefined;
   for (const name of run.core.models.namesFor(run.bot)) {
     try {
-      return await persist(run, await run.core.models.load(name));
+      return await persist(run, await run.core.models.load(name, run.bot));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       first ??= error;
@@ -42,8 +47,8 @@ async function persist(run: Run, model: Model): Promise<Step> {
     stop.throwIfAborted();
     try {
       const { step, cutOff, ...usage } = await streamStep(model, { prompt, tools: tools.offers, stop, onText });
-      turn.inputTokens += usage.inputTokens;
-      turn.outputTokens += usage.outputTokens;
+      // Some servers report no usage, and a budget must hold with those too.
+      countTokens(run, usage.inputTokens || tokens, usage.outputTokens || estimateTokens(step));
       if (cutOff && toolCallsOf(step).length === 0) step.push({ type: 'text', text: '\n\n_The model stopped here._' });
       return withUsableIds(run, step);
     } catch (error) {
@@ -59,6 +64,12 @@ async function persist(run: Run, model: Model): Promise<Step> {
       if (remedy === 'retry') await pause(waitMs, stop);
     }
   }
+}
+
+function countTokens(run: Run, input: number, output: number): void {
+  run.turn.inputTokens += input;
+  run.turn.outputTokens += output;
+  run.limitReached = handled(spendTokens(run.core, run.settings, run.botName, input + output));
 }
 
 /** Some servers number their calls from zero each time, and other providers refuse an id that repeats in a history. */

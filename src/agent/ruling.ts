@@ -8,9 +8,14 @@ import type { Run } from './run.ts';
 export const ruleOn = (run: Run, call: Call, tool: Tool): Ruling =>
   rule({
     tool,
+    args: call.arguments,
+    requester: call.requester,
     standing: run.standing,
     place: run.turn.message.place,
+    bot: run.bot,
+    settings: run.settings,
     repeatsUnknown: sameCalls(run, call).some(mayHaveRun),
+    isPrivate: run.turn.privacy !== null && (call.revision === 0 || !call.approval.here),
   });
 
 /** The other calls in this conversation with the same tool and arguments. */

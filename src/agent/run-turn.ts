@@ -1,67 +1,63 @@
-import { standingOf } from '../access/standing.ts';
-import { hasExpired, isSettled, needsPerson } from '../approvals/call.ts';
+import { deadlineOf, isOut, isSettled, needsPerson, waitsForBot } from '../approvals/call.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
 import { showProgress } from '../channel/progress.ts';
+import { runCommand } from '../commands/run-command.ts';
 import type { Lease } from '../conversation/lease.ts';
-import { type Step, type Turn, textOf, toolCallsOf } from '../conversation/turn.ts';
+import { type Turn, textOf, toolCallsOf } from '../conversation/turn.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { UserError } from '../support/errors.ts';
-import { botFor } from './bots.ts';
-import { TAKEN_BACK } from './built-ins.ts';
-import { gatherContext } from './context.ts';
+import { begin } from './begin.ts';
+import { passagesAsAnswer, sourcesOf } from './citations.ts';
 import { directAnswer, directStep } from './direct.ts';
+import { childOf } from './memory.ts';
+import { NoModel } from './models.ts';
 import { recordCalls } from './record-calls.ts';
 import { respond } from './respond.ts';
 import type { Run, Stretch } from './run.ts';
 import { closeCalls, settleCalls } from './settle-calls.ts';
-import { answerSoFar, finish, waitForPeople } from './speak.ts';
-
-const MAX_FAILURES = 5;
+import { finish, progressOf, waitForPeople } from './speak.ts';
+import { TAKEN_BACK } from './tools/requests.ts';
 
 /** Takes a turn from its last recorded step to its answer, or to a card that waits for a person. */
 export async function runTurn(core: Core, lease: Lease, turn: Turn, stop: AbortSignal): Promise<void> {
-  if (isJustWaiting(turn)) return;
+  if (isJustWaiting(lease, turn)) return;
   const stretch: Stretch = {
     core,
     lease,
     turn,
     stop,
+    settings: await core.settings.current(lease.settingsVersion),
     draft: '',
     notices: new Map(),
+    handedOver: new Set(),
     tools: { tools: [], missing: [] },
-    progress: showProgress(core, lease, turn, () => answerSoFar(stretch)),
+    progress: showProgress(core, lease, turn, () => progressOf(stretch)),
+    runChild: (child, stopChild) => runTurn(core, lease, child, stopChild),
   };
   try {
-    await converse(await begin(stretch));
+    await (turn.message.command ? obey(stretch, turn.message.command) : converse(await begin(stretch)));
   } catch (error) {
-    if (!(error instanceof UserError || stop.aborted)) throw error;
-    await endEarly(stretch, stop.aborted ? 'Stopped.' : (error as UserError).message);
+    const passages = error instanceof NoModel && passagesAsAnswer(turn);
+    if (passages) await finish(stretch, passages);
+    else if (stop.aborted) await endEarly(stretch, 'Stopped.');
+    else if (error instanceof UserError) await endEarly(stretch, error.message);
+    else throw error;
   } finally {
     await stretch.progress.end();
   }
 }
 
-function isJustWaiting({ calls, stopped }: Turn): boolean {
-  const open = calls.filter((call) => !isSettled(call));
-  const waits = open.every((call) => needsPerson(call) && call.card && !hasExpired(call));
-  return open.length > 0 && waits && !(stopped && open.some((call) => call.status === 'pending'));
-}
-
-/** Checks access anew on every stretch, so that an approval does not outlast its requester's rights. */
-async function begin(stretch: Stretch): Promise<Run> {
-  const { core, lease, turn } = stretch;
-  if (turn.failures >= MAX_FAILURES) throw new UserError('Something went wrong on my side. My log has the cause.');
-  const settings = await core.settings.current(lease.settingsVersion);
-  const standing = await standingOf(core, settings, { person: turn.message.sender, place: turn.message.place });
-  if ('refusal' in standing) throw new UserError(standing.refusal);
-
-  const { name, bot } = botFor(core, settings, turn.bot);
-  turn.bot = name;
-  stretch.tools = await core.toolbox.toolsOf(bot, settings);
-  const run = Object.assign(stretch, { bot, standing });
-  if (!turn.context) await gatherContext(run);
-  return run;
+/** Nothing has happened to the turn's calls since it last looked at them. */
+function isJustWaiting(lease: Lease, turn: Turn): boolean {
+  const open = turn.calls.filter((call) => !isSettled(call));
+  const waits = open.every((call) => {
+    const child = waitsForBot(call) && childOf({ lease }, call);
+    if (child) return isJustWaiting(lease, child);
+    const isCalledOff = turn.stopped && call.status !== 'unknown';
+    return needsPerson(call) && call.card && !isOut(call) && !isCalledOff && deadlineOf(call) > Date.now();
+  });
+  return open.length > 0 && waits;
 }
 
 /** The agent's loop: settle the calls that were asked for, ask the model, record its step, and go round again. */
@@ -80,12 +76,12 @@ async function converse(run: Run): Promise<void> {
       throw new UserError(`I stopped after ${bot.maxSteps} steps without finishing. Tell me if I should go on.`);
     }
 
-    const step: Step = turn.message.call ? directStep(run, turn.message.call) : await respond(run);
+    const step = turn.message.call ? directStep(run, turn.message.call) : await respond(run);
     turn.steps.push(step);
     run.draft = '';
-    if (toolCallsOf(step).length === 0)
-      return finish(run, textOf(step).trim() ? undefined : 'The model gave no answer.');
-    await recordCalls(run);
+    if (toolCallsOf(step).length > 0) await recordCalls(run);
+    else if (textOf(step).trim()) return finish(run, bot.includeSources ? sourcesOf(turn) : undefined);
+    else throw new UserError('The model gave no answer.');
   }
 }
 
@@ -95,12 +91,19 @@ function wasTakenBack({ calls, steps }: Turn): boolean {
   return asked.length > 0 && asked.every((call) => call.status === 'withdrawn' && call.result === TAKEN_BACK);
 }
 
+/** A command that was said as a message, where slash commands cannot be typed. It may change the conversation itself. */
+async function obey(stretch: Stretch, text: string): Promise<void> {
+  const { id, sender: person, place, attachments } = stretch.turn.message;
+  const reply = await runCommand(stretch.core, { id, person, place, text, attachment: attachments?.[0] });
+  await finish(stretch, reply.markdown);
+  stretch.lease.outdated = true;
+}
+
 /** Ends a turn that cannot go on, with the reason. A call that may have run still gets its card first. */
 async function endEarly(stretch: Stretch, reason: string): Promise<void> {
   const { turn } = stretch;
   await closeCalls(stretch, reason);
   if (!turn.calls.every(isSettled)) return waitForPeople(stretch);
-  // Someone with no access who did not even address the bot needs no reply.
-  const unasked = !turn.bot && turn.message.addressedTo !== 'bot' && !stretch.stop.aborted;
-  await finish(stretch, unasked ? undefined : sentenceToMarkdown(reason));
+  turn.problem = reason;
+  await finish(stretch, sentenceToMarkdown(reason));
 }

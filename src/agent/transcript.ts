@@ -3,9 +3,16 @@ import type { Call } from '../approvals/call.ts';
 import { type Step, type Turn, toolCallsOf } from '../conversation/turn.ts';
 import { cut } from '../support/text.ts';
 import { utcMinute } from '../support/time.ts';
+import { numbered } from './citations.ts';
 
 /** The model reads a long result a page at a time. */
 export const PAGE_CHARACTERS = 16_000;
+
+/** An earlier turn's result is told only this far. The rest is a `read_result` away. */
+export const EARLIER_RESULT_CHARACTERS = 4000;
+
+/** Three bytes to a token overestimates English and is about right for Chinese. */
+export const estimateTokens = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
 
 export type Telling = {
   senderName: string | undefined;
@@ -14,6 +21,7 @@ export type Telling = {
   maxResultCharacters: number;
   /** Reasoning is bound to the exact prompt that it came from, so it is replayed only within its own turn. */
   withReasoning: boolean;
+  withPassages: boolean;
 };
 
 /** A turn as the model reads it. Every call comes with a result, whatever state it is in. */
@@ -33,12 +41,19 @@ export function tell(turn: Turn, telling: Telling): LanguageModelV3Message[] {
   return messages;
 }
 
-function asked({ message, context, createdAt, status }: Turn, { senderName, maxCharacters }: Telling): string {
+function asked(
+  { message, context, createdAt, status }: Turn,
+  { senderName, maxCharacters, withPassages }: Telling,
+): string {
   const who = senderName ? `${senderName} (${message.sender.id})` : message.sender.id;
-  const heading = `[${who}, ${utcMinute(createdAt)}${status === 'overheard' ? ', not to you' : ''}]`;
+  const how = status === 'overheard' ? ', not to you' : message.parent ? ', as put to you by another bot' : '';
+  const heading = `[${who}, ${utcMinute(createdAt)}${how}]`;
+  // Those that a search added later are in that search's result.
+  const passages = withPassages ? context?.passages?.slice(0, context.passagesAtFirst) : undefined;
   const shortened = (text: string) => cut(text, maxCharacters, '\n(The rest was cut to fit.)');
   return [
     ...(context?.earlier ? [`[Said earlier, quoted for context]\n${shortened(context.earlier)}\n`] : []),
+    ...(passages ? [`[Passages from the knowledge]\n${shortened(numbered(passages)) || 'None match.'}\n`] : []),
     heading,
     shortened(message.text),
     ...(context?.documents ?? []).map(shortened),
@@ -53,8 +68,11 @@ function withoutReasoning(step: Step): Step {
 
 function outputOf(call: Call | undefined, telling: Telling): LanguageModelV3ToolResultOutput {
   if (!call) return { type: 'error-text', value: 'This call did not run.' };
+  const edited = call.approval.editedBy
+    ? `An approver changed the arguments to ${JSON.stringify(call.arguments)}. `
+    : '';
   const isError = call.status === 'failed' || call.status === 'refused';
-  return { type: isError ? 'error-text' : 'text', value: describe(call, telling) };
+  return { type: isError ? 'error-text' : 'text', value: edited + describe(call, telling) };
 }
 
 function describe(call: Call, { maxCharacters, maxResultCharacters }: Telling): string {
@@ -68,11 +86,13 @@ function describe(call: Call, { maxCharacters, maxResultCharacters }: Telling): 
     case 'approved':
     case 'running':
       return 'Approved and under way. There is no result yet.';
+    case 'waiting':
+      return `Not finished yet. ${call.need?.note ?? 'Another bot is working on it.'}`;
     case 'unknown':
     case 'dismissed':
       return `This call may have run; nobody knows. ${result} Do not repeat it unless you are asked to.`;
     case 'denied':
-      return `Denied by ${call.deciderName ?? call.decidedBy}, so it did not run.${result && ` Their reason: ${result}`}`;
+      return `Denied by ${call.approval.here ? call.deciderName : 'its approvers'}, so it did not run.${result && ` Their reason: ${result}`}`;
     case 'expired':
       return 'The request expired before anyone approved it, so it did not run.';
     case 'withdrawn':

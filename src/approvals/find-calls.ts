@@ -1,21 +1,26 @@
+import type { PersonId } from '../channel/message.ts';
 import { type Database, statement } from '../store/database.ts';
 import type { Call } from './call.ts';
 
 export type NamedCall = Call & { requesterName: string };
 
-const findBy = (column: string) =>
-  statement<{ call: NamedCall }>(
-    `find-calls-by-${column}`,
+function finder<Key>(name: string, condition: string) {
+  const find = statement<{ call: NamedCall }>(
+    `find-calls-${name}`,
     `SELECT to_json(named) AS call FROM (
        SELECT call.*, coalesce(context->>'senderName', call.requester) AS "requesterName"
-       FROM "AgentToolExecution" call JOIN "Turn" ON "Turn".id = "turnId" WHERE call.${column} = $1
-     ) named ORDER BY position`,
+       FROM "AgentToolExecution" call JOIN "Turn" ON "Turn".id = "turnId" WHERE ${condition}
+     ) named ORDER BY "turnId", step, position`,
   );
-const BY_ID = findBy('id');
-const BY_CARD = findBy('card');
+  return async (database: Database, key: Key) => (await database.run(find, key)).map((row) => row.call);
+}
+
+const callsById = finder<string>('by-id', 'call.id = $1');
 
 export const findCall = async (database: Database, id: string): Promise<NamedCall | undefined> =>
-  (await database.run(BY_ID, id))[0]?.call;
+  (await callsById(database, id))[0];
 
-export const callsOnCard = async (database: Database, card: string): Promise<NamedCall[]> =>
-  (await database.run(BY_CARD, card)).map((row) => row.call);
+export const callsOnCard = finder<string>('on-card', 'call.card = $1');
+
+/** Those that wait for a person, oldest first. */
+export const openCallsOf = finder<PersonId[]>('open', 'call.requester = ANY($1) AND call."expiresAt" IS NOT NULL');

@@ -5,28 +5,30 @@ import { cleanJson } from '../store/clean.ts';
 import { statement } from '../store/database.ts';
 import { type Call, isSettled, needsPerson } from './call.ts';
 
-export type Move = Pick<Call, 'status'> &
-  Partial<Pick<Call, 'result' | 'files' | 'expiresAt' | 'decidedBy' | 'deciderName' | 'decidedAt'>>;
+const MOVABLE = [
+  ...['status', 'revision', 'round', 'attempts', 'arguments', 'approval', 'votes', 'need', 'result', 'files'],
+  ...['decidedBy', 'deciderName', 'decidedAt', 'expiresAt', 'startedAt', 'finishedAt'],
+] as const;
+
+export type Move = Pick<Call, 'status'> & Partial<Pick<Call, (typeof MOVABLE)[number]>>;
 
 /**
- * Every change of a call's status is this one update. It matches only the status and the attempt that the mover saw, so
- * of two who move at once, one wins. The call's card becomes due in the same statement.
+ * Every change to a call is this one update. It matches only the revision that the mover saw, so of two who move at
+ * once, one wins. The call's card becomes due in the same statement.
  */
-const moveSql = (after: string, id: string, from: string, to: string, alsoIf = 'true') =>
+const moveSql = (after: string, id: string, next: string, alsoIf = 'true') =>
   `call AS (
-     UPDATE "AgentToolExecution" call SET status = new.status, attempts = new.attempts, result = new.result,
-       files = new.files, "decidedBy" = new."decidedBy", "deciderName" = new."deciderName", "decidedAt" = new."decidedAt",
-       "expiresAt" = new."expiresAt", "startedAt" = new."startedAt", "finishedAt" = new."finishedAt"
-     FROM ${after}, json_populate_record(NULL::"AgentToolExecution", ${to}) new
-     WHERE call.id = ${id} AND call.status::text || call.attempts = ${from} AND ${alsoIf}
-     RETURNING call.card, call."turnId", call.status
+     UPDATE "AgentToolExecution" call SET ${MOVABLE.map((column) => `"${column}" = new."${column}"`).join(', ')}
+     FROM ${after}, json_populate_record(NULL::"AgentToolExecution", ${next}) new
+     WHERE call.id = ${id} AND call.revision = new.revision - 1 AND ${alsoIf}
+     RETURNING call.card
    ), card AS (
      UPDATE "Outbox" SET revision = revision + 1, "dueAt" = coalesce("dueAt", now()) FROM call WHERE "Outbox".card = call.card
    )`;
 
 const MOVE = fenced<{ moved: boolean }>(
   'move-call',
-  moveSql('lease', '$3', '$4', '$5'),
+  moveSql('lease', '$3', '$4'),
   'EXISTS (SELECT FROM call) AS moved',
 );
 
@@ -34,40 +36,40 @@ const MOVE = fenced<{ moved: boolean }>(
 const MOVE_AND_NUDGE = statement<{ conversation: string }>(
   'move-call-and-nudge',
   `WITH nudged AS (
-     UPDATE "Conversation" SET ${NUDGE} WHERE id = (SELECT "conversationId" FROM "Turn" WHERE id = $4) RETURNING id
-   ), ${moveSql('nudged', '$1', '$2', '$3', `(new.status <> 'approved' OR call."expiresAt" > now())`)},
-   retried AS (
-     UPDATE "Turn" SET stopped = false FROM call
-     WHERE id = call."turnId" AND stopped AND call.status = 'approved' AND starts_with($2, 'unknown')
-   )
+     UPDATE "Conversation" SET ${NUDGE} WHERE id = (SELECT "conversationId" FROM "Turn" WHERE id = $3) RETURNING id
+   ), ${moveSql('nudged', '$1', '$2', `(new.status <> 'approved' OR call."expiresAt" > now())`)},
+   retried AS (UPDATE "Turn" SET stopped = false FROM call WHERE $4 AND id = $3)
    SELECT nudged.id AS conversation FROM nudged, call`,
 );
 
 /** The call as it is after the move. */
 export function afterMove(call: Call, move: Move): Call {
-  const next = { ...call, ...move };
+  const next = { ...call, ...move, revision: call.revision + 1 };
   const now = new Date().toISOString();
-  if (next.status === 'running') Object.assign(next, { attempts: call.attempts + 1, startedAt: now, result: null });
+  const staysOpen = call.status === 'waiting' && call.need?.held;
+  if (next.status === 'running' && !staysOpen)
+    Object.assign(next, { attempts: call.attempts + 1, startedAt: now, result: null });
+  if (next.status !== call.status && needsPerson(next)) next.round += 1;
   if (!needsPerson(next)) next.expiresAt = null;
+  if (isSettled(next) || next.status === 'unknown') next.need = null;
   if (isSettled(next)) next.finishedAt = now;
   return next;
 }
 
-const stateOf = ({ status, attempts }: Call) => `${status}${attempts}`;
-
 /** For the lease holder. Returns false, and leaves `call` as it was, if someone else moved it first. */
 export async function moveCall(lease: Lease, call: Call, move: Move): Promise<boolean> {
   const next = afterMove(call, move);
-  const { moved } = await lease.write(MOVE, call.id, stateOf(call), cleanJson(next));
+  const { moved } = await lease.write(MOVE, call.id, cleanJson(next));
   if (moved) Object.assign(call, next);
   if (moved && call.card) lease.cardsChanged = true;
   return moved;
 }
 
-/** For anyone else, such as a person who clicks. It wakes the call's turn. */
+/** For anyone else, such as a person who clicks. It wakes the call's turn, and a retry lifts an earlier Stop. */
 export async function moveCallAndWake(core: Core, call: Call, move: Move): Promise<boolean> {
   const next = afterMove(call, move);
-  const [moved] = await core.database.run(MOVE_AND_NUDGE, call.id, stateOf(call), cleanJson(next), call.turnId);
+  const isRetry = call.status === 'unknown' && next.status === 'approved';
+  const [moved] = await core.database.run(MOVE_AND_NUDGE, call.id, cleanJson(next), call.turnId, isRetry);
   if (!moved) return false;
   Object.assign(call, next);
   core.wake(moved.conversation);

@@ -2,7 +2,7 @@ import type { Json } from '../support/json.ts';
 import type { Log } from '../support/log.ts';
 import type { Answer, Card, FileContent, Form } from './content.ts';
 import type { Host } from './host.ts';
-import type { Address, Attachment, Message, PersonId, Quote, SpaceId } from './message.ts';
+import type { Address, Attachment, Message, PersonId, Place, Quote, SpaceId } from './message.ts';
 
 /** A platform before its library is loaded. Only the entry point knows which ones exist. */
 export interface Platform {
@@ -60,6 +60,15 @@ export interface Adapter<Part = unknown, Shown extends Json = Json> {
   sendFile(to: Address, file: FileContent, attempt: Attempt): Promise<void>;
   /** The address of a person's direct messages with the bot. */
   directAddress(person: PersonId): Promise<Address>;
+
+  /** The address of a channel that settings name, such as `slack:C0FINANCE`. */
+  channelAddress?(channel: string): Promise<Address>;
+  /** Which of `groups`, such as `slack:group:S01` or `discord:role:9`, the person is in. `spaces` are the open ones. */
+  groupsOf?(person: PersonId, groups: string[], spaces: SpaceId[]): Promise<string[]>;
+  /** Whether guests or people from other companies can read the channel. Called for every turn, so it is cached briefly. */
+  hasOutsiders?(place: Place): Promise<boolean>;
+  /** The person's time zone, such as `Europe/Berlin`, where the platform knows it. */
+  timeZoneOf?(person: PersonId): Promise<string | undefined>;
 
   progress?: ProgressDisplay<Shown>;
   /** Whether the platform has a native way to ask this. Otherwise the core links to a web form. */

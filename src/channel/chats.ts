@@ -10,7 +10,7 @@ const RECENT = statement<{ message: Message }>(
   'recent-conversations',
   `SELECT message FROM "Turn" WHERE id IN (
      SELECT max(id) FROM (SELECT id, "conversationId", message FROM "Turn" ORDER BY id DESC LIMIT ${RECENT_TURNS}) recent
-     WHERE starts_with("conversationId", $1 || ':') AND NOT message ? 'call'
+     WHERE starts_with("conversationId", $1 || ':') AND NOT message ?| '{call,parent,unattended}'
      GROUP BY "conversationId" ORDER BY 1 DESC LIMIT $2
    ) ORDER BY id DESC`,
 );

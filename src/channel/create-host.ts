@@ -2,6 +2,7 @@ import { runAction } from '../commands/actions.ts';
 import { commandSummaries, runCommand, suggest } from '../commands/run-command.ts';
 import { stopTurns } from '../conversation/stop.ts';
 import type { Core } from '../core.ts';
+import { removePerson } from '../people/remove.ts';
 import { exclusively } from '../store/exclusively.ts';
 import { moveChat, recentConversations } from './chats.ts';
 import type { Host } from './host.ts';
@@ -14,7 +15,8 @@ export const createHost = (core: Core, platform: string): Host => ({
   submit: (submission) => runAction(core, submission),
   command: (request) => runCommand(core, request),
   stop: async (interaction) => void (await stopTurns(core, interaction)),
-  commands: commandSummaries,
+  personLeft: (person) => removePerson(core, person, platform).then(() => {}),
+  commands: () => commandSummaries(core),
   suggest: (request) => suggest(core, request),
   recentConversations: (limit) => recentConversations(core, platform, limit),
   moveChat: (from, to) => moveChat(core, from, to),

@@ -1,11 +1,21 @@
-import { drawCard } from '../approvals/card.ts';
+import { copiesOf, drawCard } from '../approvals/card.ts';
+import { callsOnCard } from '../approvals/find-calls.ts';
 import { type Lease, LeaseLost } from '../conversation/lease.ts';
 import { adapterFor, type Core } from '../core.ts';
 import { backOffMs } from '../support/time.ts';
-import type { Attempt } from './adapter.ts';
+import type { Adapter, Attempt } from './adapter.ts';
 import { moveChat } from './chats.ts';
 import type { Address } from './message.ts';
-import { type OutboxEntry, plainAnswer, removeEntry, rereadOutbox, updateEntry } from './outbox.ts';
+import {
+  type Destination,
+  isAddress,
+  type OutboxEntry,
+  plainAnswer,
+  postCopy,
+  removeEntry,
+  rereadOutbox,
+  updateEntry,
+} from './outbox.ts';
 import { ChatMoved, RateLimited, Refused, Unconfirmed, Unreachable } from './send-error.ts';
 
 const FIRST_RETRY_MS = 500;
@@ -14,7 +24,13 @@ const LONGEST_RETRY_MS = 30_000;
 const MAX_FAILURES = { outage: 86_400_000 / LONGEST_RETRY_MS, other: 6 };
 
 /** Sends what is due, in order. Returns when to try again, if something had to wait. */
-export async function deliverOutbox(core: Core, lease: Lease): Promise<number | undefined> {
+export function deliverOutbox(core: Core, lease: Lease): Promise<number | undefined> {
+  const delivered = lease.delivering.then(() => deliverInOrder(core, lease));
+  lease.delivering = delivered;
+  return delivered;
+}
+
+async function deliverInOrder(core: Core, lease: Lease): Promise<number | undefined> {
   if (lease.cardsChanged) await rereadOutbox(core, lease);
   for (let entry = lease.outbox[0]; entry; entry = lease.outbox[0]) {
     const dueAt = Math.max(entry.failures > 0 ? Date.parse(entry.dueAt ?? '') : 0, pausedUntil(core, entry));
@@ -26,7 +42,7 @@ export async function deliverOutbox(core: Core, lease: Lease): Promise<number | 
 }
 
 const pausedUntil = ({ pauses }: Core, { address }: OutboxEntry) =>
-  'direct' in address ? 0 : pauses.until(address, 'message');
+  isAddress(address) ? pauses.until(address, 'message') : 0;
 
 /** Counts the first attempt in the write that adds the entries, which saves an ordinary answer a write of its own. */
 export function countFirstAttempt(core: Core, lease: Lease, [first]: OutboxEntry[]): void {
@@ -71,8 +87,8 @@ const retire = (lease: Lease, entry: OutboxEntry) =>
 /** The sends that make up an entry, one for each message. */
 async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attempt) => Promise<unknown>)[]> {
   const adapter = adapterFor(core, entry.address.platform);
-  if ('direct' in entry.address) entry.address = await adapter.directAddress(entry.address.direct);
-  const { address: to, content } = entry;
+  const to = await addressOf(adapter, entry.address);
+  const { content } = Object.assign(entry, { address: to });
 
   switch (content.kind) {
     case 'answer': {
@@ -95,7 +111,11 @@ async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attem
     case 'card':
       return [(attempt) => adapter.sendCard(to, content.card, attempt)];
     case 'calls': {
-      const card = await drawCard(core, entry.card ?? '');
+      const calls = await callsOnCard(core.database, entry.card ?? '');
+      if (calls.length === 0) return [];
+      // The first card leads: it is not up to date until its copies have been told.
+      if (!content.isCopy) for (const where of copiesOf(calls)) await postCopy(core, entry.card ?? '', where);
+      const card = drawCard(core.settings.known(), calls, content.isCopy ?? false);
       return [
         async (attempt) => {
           // A card that is found rather than posted shows an earlier state.
@@ -106,6 +126,13 @@ async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attem
       ];
     }
   }
+}
+
+async function addressOf(adapter: Adapter, destination: Destination): Promise<Address> {
+  if (isAddress(destination)) return destination;
+  if ('direct' in destination) return adapter.directAddress(destination.direct);
+  if (!adapter.channelAddress) throw new Refused(`${adapter.platform} has no channels`);
+  return adapter.channelAddress(destination.channel);
 }
 
 /** Decides what a failed send leads to. Returns whether the entry is over with. */
@@ -122,11 +149,11 @@ async function recover(core: Core, lease: Lease, entry: OutboxEntry, failure: un
   entry.counted = false;
   entry.failures += 1;
   if (error instanceof RateLimited || error instanceof Unreachable) entry.doubts -= 1;
-  if (error instanceof RateLimited && !('direct' in address)) await core.pauses.obey(address, error);
+  if (error instanceof RateLimited && isAddress(address)) await core.pauses.obey(address, error);
 
   const passing = error instanceof RateLimited || error instanceof Unreachable || error instanceof Unconfirmed;
   if (error instanceof Refused || entry.failures >= MAX_FAILURES[passing ? 'outage' : 'other']) {
-    if ('direct' in address || !(await findAnotherWay(core, entry, address))) {
+    if (!isAddress(address) || !(await findAnotherWay(core, entry, address))) {
       core.log.error({ error, conversation: lease.conversation }, 'Gave up on a send');
       await retire(lease, entry);
       return true;

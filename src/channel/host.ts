@@ -1,6 +1,6 @@
 import type { Json } from '../support/json.ts';
 import type { FormValues, Option, Reply } from './content.ts';
-import type { Attachment, Message, Person, Place } from './message.ts';
+import type { Attachment, Message, Person, PersonId, Place } from './message.ts';
 
 export type Interaction = { person: Person; place: Place };
 
@@ -16,6 +16,9 @@ export interface Host {
   command(command: CommandRequest): Promise<Reply>;
   /** The platform's own Stop button. */
   stop(interaction: Interaction): Promise<void>;
+
+  /** The platform deactivated this person. Ends all that they hold in Errand. Safe to repeat. */
+  personLeft(person: PersonId): Promise<void>;
 
   /** For platforms that register commands natively. */
   commands(): CommandSummary[];

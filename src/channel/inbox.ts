@@ -25,7 +25,7 @@ const STORE_UNADDRESSED = statement<{ followsUp: boolean }>(
   'store-unaddressed',
   `WITH turn AS (
      INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status)
-     SELECT id, $2, $3, $4, CASE WHEN $5 AND partner = $3 THEN 'open' ELSE 'overheard' END::"TurnStatus"
+     SELECT id, $2, $3, $4, CASE WHEN $5 AND partner = $3 AND NOT muted THEN 'open' ELSE 'overheard' END::"TurnStatus"
      FROM "Conversation" WHERE id = $1 FOR NO KEY UPDATE
      ON CONFLICT ("messageId") DO NOTHING RETURNING status = 'open' AS "followsUp"
    ), followed AS (
@@ -42,6 +42,14 @@ const STORE_HANDLED = statement(
    ON CONFLICT ("messageId") DO NOTHING`,
 );
 
+/** Slack has no slash commands in threads, and none that carry a file, so a few commands can be said instead. */
+function commandIn({ text, place, attachments }: Message): string | undefined {
+  const word = text.trim().toLowerCase();
+  if (attachments?.length && /^knowledge add\b/.test(word)) return text;
+  if (!place.space) return undefined;
+  return word === 'unmute' ? 'mute off' : word === 'mute' || word === 'new' ? word : undefined;
+}
+
 const rowOf = (message: Request) => [message.place.conversation, message.id, message.sender.id, cleanJson(message)];
 
 /** Stores a message from a platform. When this resolves it will be answered, if it is for the bot. */
@@ -51,7 +59,7 @@ export async function receive(core: Core, message: Message): Promise<void> {
   if (isStop && (await stopTurns(core, { person: sender, place }, message.id))) {
     await core.database.run(STORE_HANDLED, ...rowOf(message));
   } else if (addressedTo === 'bot') {
-    await startTurn(core, message);
+    await startTurn(core, { ...message, command: commandIn(message) });
   } else if (!place.space || circleOf(core, core.settings.known(), place.space)) {
     const [stored] = await core.database.run(STORE_UNADDRESSED, ...rowOf(message), addressedTo === 'unclear');
     if (stored?.followsUp) core.wake(place.conversation);

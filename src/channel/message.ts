@@ -28,6 +28,8 @@ export type Place = {
   /** The channel or group, as settings name it: `slack:C0SUPPORT`. A thread has its parent's. */
   channel: string;
   replyTo: Address;
+  /** Nobody can press a button here, so cards go to people's direct messages. */
+  remote?: boolean;
 };
 
 export type Attachment = {

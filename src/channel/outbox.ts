@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { DUE_OUTBOX, fenced, type Lease } from '../conversation/lease.ts';
 import { NUDGE, SOON } from '../conversation/nudge.ts';
 import type { Core } from '../core.ts';
@@ -16,12 +16,16 @@ export type Outgoing =
   | { kind: 'file'; id: string }
   | { kind: 'card'; card: Card }
   /** The calls whose `card` is the entry's, drawn from their rows when it is sent. */
-  | { kind: 'calls' }
+  | { kind: 'calls'; isCopy?: boolean }
   /** Progress that no answer will replace. */
   | { kind: 'clear'; replaces: OnScreen<Json> };
 
-/** An address, or a person's direct messages, whose address is looked up when it is needed. */
-export type Destination = Address | { platform: string; direct: PersonId };
+/** An address, or a person's direct messages or a channel, whose address is looked up when it is needed. */
+export type Destination = Address | ({ platform: string } & Elsewhere);
+
+type Elsewhere = { direct: PersonId } | { channel: string };
+
+export const isAddress = (destination: Destination): destination is Address => 'chat' in destination;
 
 export type OutboxEntry = {
   id: string;
@@ -76,12 +80,17 @@ export const removeEntry = (lease: Lease, entry: OutboxEntry) => lease.write(REM
 
 const READ = statement<{ outbox: OutboxEntry[] }>('read-outbox', `SELECT (${DUE_OUTBOX}) AS outbox`);
 
-/** Picks up the cards that have become due, and keeps the entries that this worker already has in hand. */
+/** Picks up the cards that have become due, ahead of the entries that this worker has added since. */
 export async function rereadOutbox({ database }: Core, lease: Lease): Promise<void> {
   lease.cardsChanged = false;
-  const [due] = await database.run(READ, lease.conversation);
-  const counted = new Set(lease.outbox.filter((entry) => entry.counted).map((entry) => entry.id));
-  lease.outbox = (due?.outbox ?? []).map((entry) => ({ ...entry, counted: counted.has(entry.id) }));
+  const due = (await database.run(READ, lease.conversation))[0]?.outbox ?? [];
+  const inHand = new Map(lease.outbox.map((entry) => [entry.id, entry]));
+  const read = due.map((entry) => ({ ...entry, counted: inHand.get(entry.id)?.counted }));
+  for (const { id } of due) {
+    inHand.delete(id);
+    lease.outboxSeen.add(id);
+  }
+  lease.outbox = [...read, ...inHand.values()];
 }
 
 const POST = statement(
@@ -89,14 +98,25 @@ const POST = statement(
   `WITH notices AS (
      INSERT INTO "Conversation" (id, platform, "wakeAt") VALUES ($1, $2, ${SOON})
      ON CONFLICT (id) DO UPDATE SET ${NUDGE} RETURNING id AS conversation
-   ) ${insertIntoOutbox('notices', '$3')}`,
+   ) ${insertIntoOutbox('notices', '$3')} ON CONFLICT (id) DO NOTHING`,
 );
 
-/** Sends something to a person's direct messages, outside any turn and as surely as an answer. */
-export async function notify(core: Core, person: PersonId, ...contents: Outgoing[]): Promise<void> {
-  const platform = platformOf(person);
-  const conversation = `${platform}:notices-for:${person}`;
-  const entries = contents.map((content) => newEntry({ platform, direct: person }, content));
-  await core.database.run(POST, conversation, platform, cleanJson(entries));
+/** Each person and channel has a conversation for what is sent there outside any turn, so that none holds up another. */
+async function post(core: Core, where: Elsewhere, entriesFor: (to: Destination, name: string) => OutboxEntry[]) {
+  const name = 'direct' in where ? where.direct : where.channel;
+  const platform = platformOf(name);
+  const conversation = `${platform}:notices-for:${name}`;
+  await core.database.run(POST, conversation, platform, cleanJson(entriesFor({ platform, ...where }, name)));
   core.wake(conversation);
 }
+
+/** Sends something to a person's direct messages, as surely as an answer. */
+export const notify = (core: Core, person: PersonId, ...contents: Outgoing[]): Promise<void> =>
+  post(core, { direct: person }, (to) => contents.map((content) => newEntry(to, content)));
+
+/** Puts a copy of a card elsewhere, or has the one that is there brought up to date. Safe to repeat. */
+export const postCopy = (core: Core, card: string, where: Elsewhere): Promise<void> =>
+  post(core, where, (to, name) => {
+    const id = createHash('sha256').update(`${card} ${name}`).digest('hex').slice(0, 20);
+    return [{ ...newEntry(to, { kind: 'calls', isCopy: true }, card), id }];
+  });

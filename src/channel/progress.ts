@@ -20,7 +20,8 @@ export interface Progress {
 /** Keeps a turn's answer so far on screen: one update in flight, no faster than the platform likes, newest state only. */
 export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => Answer): Progress {
   const to = turn.message.place.replyTo;
-  const display = adapterFor(core, to.platform).progress;
+  // A delegate shows as a status line of the turn that asked it.
+  const display = turn.message.parent ? undefined : adapterFor(core, to.platform).progress;
   const key = `p-${turn.id}-${turn.waits}`;
   let onScreen: OnScreen<Json> | undefined = turn.progress === null ? undefined : { shown: turn.progress, stale: true };
   let outdated = true;

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { isAdmin, type Standing, standingOf } from '../access/standing.ts';
+import { isAdmin } from '../access/people.ts';
+import { type Standing, standingOf } from '../access/standing.ts';
 import type { Reply } from '../channel/content.ts';
 import type { CommandRequest, CommandSummary } from '../channel/host.ts';
+import type { Core } from '../core.ts';
 import { UserError } from '../support/errors.ts';
 import type { Caller } from './action.ts';
 
@@ -17,6 +19,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** The argument that takes the rest of the line as it was typed. */
   rest?: string;
+  /** Whether a file may come with it, where a platform allows that. */
+  takesFile?: boolean;
   /** Values to offer for an argument while it is typed. */
   suggest?: Record<string, (caller: Caller) => Promise<string[]>>;
   /** A `UserError` becomes the reply. */
@@ -24,6 +28,9 @@ export interface Command<Input extends z.ZodObject = z.ZodObject> {
 }
 
 export const command = <Input extends z.ZodObject>(definition: Command<Input>): Command => definition;
+
+export const commandsOf = ({ features }: Pick<Core, 'features'>): Command[] =>
+  features.flatMap(({ commands = [] }) => commands);
 
 export function requireAdmin({ core, settings, person }: Caller): void {
   if (isAdmin(core, settings, person.id)) return;
@@ -42,13 +49,13 @@ export async function checkAccess({ access }: Command, caller: Caller): Promise<
   if (access === 'member') await requireMember(caller);
 }
 
-export function summaryOf({ name, summary, input, suggest }: Command): CommandSummary {
+export function summaryOf({ name, summary, input, suggest, takesFile = false }: Command): CommandSummary {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
   const described = Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>);
   return {
     name,
     summary,
-    takesFile: false,
+    takesFile,
     arguments: described.map(([argument, schema]) => ({
       name: argument,
       summary: schema.description ?? argument,

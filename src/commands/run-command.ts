@@ -2,18 +2,17 @@ import type { Option, Reply } from '../channel/content.ts';
 import type { CommandRequest, CommandSummary, Host } from '../channel/host.ts';
 import type { Core } from '../core.ts';
 import { UserError } from '../support/errors.ts';
-import { checkAccess, summaryOf } from './command.ts';
+import { checkAccess, commandsOf, summaryOf } from './command.ts';
 import { findCommand, parseInput } from './parse.ts';
-import { COMMANDS } from './registry.ts';
 import { replyTo } from './reply.ts';
 
 const MAX_SUGGESTIONS = 25;
 
-export const commandSummaries = (): CommandSummary[] => COMMANDS.map(summaryOf);
+export const commandSummaries = (core: Core): CommandSummary[] => commandsOf(core).map(summaryOf);
 
 export const runCommand = (core: Core, request: CommandRequest): Promise<Reply> =>
   replyTo(core, request, async (caller) => {
-    const { command, rest } = findCommand(COMMANDS, request.text);
+    const { command, rest } = findCommand(commandsOf(core), request.text);
     await checkAccess(command, caller);
     const { id, attachment } = request;
     return command.run(parseInput(command, rest, request.args), { ...caller, id, attachment });
@@ -24,7 +23,7 @@ export async function suggest(core: Core, request: Parameters<Host['suggest']>[0
   const { person, place, typed } = request;
   const caller = { core, person, place, settings: await core.settings.current() };
   try {
-    const { command } = findCommand(COMMANDS, request.command);
+    const { command } = findCommand(commandsOf(core), request.command);
     await checkAccess(command, caller);
     const values = (await command.suggest?.[request.argument]?.(caller)) ?? [];
     const matching = values.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));

@@ -1,4 +1,5 @@
 import { runTurn } from '../agent/run-turn.ts';
+import { deadlineOf } from '../approvals/call.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
 import { RateLimited } from '../channel/send-error.ts';
 import type { Core } from '../core.ts';
@@ -37,20 +38,21 @@ export function createAttendant(core: Core): Attendant {
     if (visit) stopperOf(visit, turnId).abort();
   });
 
-  /** Runs the open turns in order. Returns the times at which the conversation needs another look. */
-  async function advance(lease: Lease, visit: Visit): Promise<(number | undefined)[]> {
-    const wakeTimes = [];
+  /** Runs the open turns in order. Returns when the conversation needs another look, or infinity. */
+  async function advance(lease: Lease, visit: Visit): Promise<number> {
+    let putOffUntil: number | undefined;
     for (const turn of lease.turns) {
-      if (turn.status !== 'open') continue;
+      // A delegated turn is run by the one that handed it over.
+      if (turn.status !== 'open' || turn.message.parent) continue;
       await deliverOutbox(core, lease);
-      const putOffUntil = draining ? Date.now() : ((await joinToNext(lease, turn)) ?? (await run(lease, turn, visit)));
-      wakeTimes.push(
-        putOffUntil,
-        ...turn.calls.map(({ expiresAt }) => (expiresAt ? Date.parse(expiresAt) : undefined)),
-      );
+      if (lease.outdated) visit.again = true;
+      putOffUntil =
+        draining || lease.outdated ? Date.now() : ((await joinToNext(lease, turn)) ?? (await run(lease, turn, visit)));
       if (putOffUntil) break;
     }
-    return [...wakeTimes, await deliverOutbox(core, lease)];
+    const retryAt = await deliverOutbox(core, lease);
+    const deadlines = putOffUntil ? [putOffUntil] : lease.turns.flatMap(({ calls }) => calls.map(deadlineOf));
+    return deadlines.reduce((a, b) => Math.min(a, b), retryAt ?? Number.POSITIVE_INFINITY);
   }
 
   /** Returns when to try again, if the turn met an error that may pass. Later turns wait for it. */
@@ -79,8 +81,7 @@ export function createAttendant(core: Core): Attendant {
         const presence = core.session.presence();
         const lease = presence.isAlive() ? await claim(core, presence, conversation) : undefined;
         if (!lease) continue;
-        const wakeTimes = (await advance(lease, visit)).filter((time) => time !== undefined);
-        if (await lease.release(wakeTimes.length > 0 ? Math.min(...wakeTimes) : undefined)) visit.again = true;
+        if (await lease.release(await advance(lease, visit))) visit.again = true;
       }
     } catch (error) {
       core.log.warn({ error, conversation }, error instanceof LeaseLost ? 'Lost a lease' : 'Left a conversation');

@@ -17,13 +17,20 @@ export interface Lease {
   outbox: OutboxEntry[];
   /** A call on a card has changed since `outbox` was read. */
   cardsChanged: boolean;
+  /** The ids of all entries that have been in `outbox`. */
+  outboxSeen: Set<string>;
+  /** The delivery under way, which the next one waits for. */
+  delivering: Promise<unknown>;
   historyFrom: number;
+  variables: Record<string, string>;
+  /** The conversation was changed behind this state, so it must be read again before the next turn. */
+  outdated: boolean;
   /** Call before anything leaves for a platform, where no fence can stop it. */
   isHeld(): boolean;
   /** Runs a `fenced` statement, or throws `LeaseLost`. */
   write<Row>(fencedStatement: Statement<Row>, ...values: unknown[]): Promise<Row>;
   /** Returns whether a message or a click came in meanwhile. */
-  release(wakeAt: number | undefined): Promise<boolean>;
+  release(wakeAt: number): Promise<boolean>;
 }
 
 /**
@@ -44,11 +51,11 @@ export const claimableBy = (me: string) =>
 /** Bounds the cost of a claim. The history is cut well below it. */
 const MAX_TURNS_READ = 300;
 
-const CLAIM = statement<{ fence: number; nudges: number; historyFrom: string }>(
+const CLAIM = statement<{ fence: number; nudges: number; historyFrom: string; variables: Lease['variables'] }>(
   'claim',
   `UPDATE "Conversation" SET "leaseOwner" = $2, fence = fence + 1
    WHERE id = $1 AND "wakeAt" IS NOT NULL AND ${claimableBy('$2')}
-   RETURNING fence, nudges, "historyFrom"`,
+   RETURNING fence, nudges, "historyFrom", variables`,
 );
 
 export const DUE_OUTBOX = `SELECT coalesce(json_agg(entry ORDER BY position), '[]') FROM "Outbox" entry
@@ -95,6 +102,10 @@ export async function claim(
     ...state,
     conversation,
     cardsChanged: false,
+    outboxSeen: new Set(),
+    delivering: Promise.resolve(),
+    variables: claimed.variables,
+    outdated: false,
     historyFrom: Number(claimed.historyFrom),
     isHeld: presence.isAlive,
     async write(fencedStatement, ...values) {
@@ -103,7 +114,7 @@ export async function claim(
       return row;
     },
     async release(wakeAt) {
-      const when = wakeAt === undefined ? null : new Date(wakeAt);
+      const when = Number.isFinite(wakeAt) ? new Date(wakeAt) : null;
       return (await lease.write(RELEASE, claimed.nudges, when, lease.historyFrom)).nudged;
     },
   };

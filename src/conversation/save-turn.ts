@@ -7,7 +7,8 @@ import type { Turn } from './turn.ts';
 const SAVE = fenced(
   'save-turn',
   `turn AS (
-     UPDATE "Turn" SET status = new.status, bot = new.bot, context = coalesce("Turn".context, new.context),
+     UPDATE "Turn" SET status = new.status, bot = new.bot, context = new.context,
+       privacy = new.privacy, problem = new.problem, "startedAt" = new."startedAt",
        steps = new.steps, told = new.told, waits = new.waits, progress = new.progress,
        "inputTokens" = new."inputTokens", "outputTokens" = new."outputTokens",
        "finishedAt" = CASE WHEN new.status <> 'open' THEN now() END
@@ -29,7 +30,9 @@ type Additions = {
 export async function saveTurn(lease: Lease, turn: Turn, { calls = [], outbox = [] }: Additions = {}): Promise<void> {
   const changed = cleanJson({ ...turn, message: undefined, calls: undefined });
   await lease.write(SAVE, turn.id, changed, cleanJson(calls), cleanJson(outbox));
-  lease.outbox.push(...outbox);
+  // A delivery that runs alongside may have read them already.
+  lease.outbox.push(...outbox.filter(({ id }) => !lease.outboxSeen.has(id)));
+  for (const { id } of outbox) lease.outboxSeen.add(id);
 }
 
 const REMEMBER_PROGRESS = fenced(

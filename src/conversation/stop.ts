@@ -1,4 +1,4 @@
-import { isAdmin } from '../access/standing.ts';
+import { isAdmin } from '../access/people.ts';
 import type { Interaction } from '../channel/host.ts';
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';

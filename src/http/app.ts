@@ -7,6 +7,7 @@ import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
 import { LOCKS } from '../store/session.ts';
 import { readBody } from './body.ts';
+import { formRoutes } from './forms.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
 
@@ -19,7 +20,7 @@ const ABSENT_ROLES = statement<{ role: string }>(
 );
 
 /** Everything that the HTTP role serves. */
-export function createApp(core: Core): App {
+export async function createApp(core: Core): Promise<App> {
   const app: App = new Hono();
   app.onError((error, context) => {
     if (error instanceof HTTPException) return error.getResponse();
@@ -47,5 +48,7 @@ export function createApp(core: Core): App {
       return json === undefined ? context.body(null, code) : context.json(json as object, code);
     });
   }
+  formRoutes(app, core);
+  for (const feature of core.features) await feature.routes?.(app, core);
   return app;
 }

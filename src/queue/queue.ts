@@ -1,62 +1,58 @@
 import { createPostgresBackend, Queue, runMigrations, Worker, withBackend } from 'bullmq';
 import pg from 'pg';
+import { batched } from '../support/batch.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 
 type Closable = { close(): Promise<void> };
-type TurnJob = { conversation: string };
+type Job = { id: string };
 
-/** Jobs only wake workers. What there is to do is in Postgres, so a job may be lost or repeated. */
-export interface TurnQueue extends Closable {
-  add(conversation: string): void;
-  work(attend: (conversation: string) => Promise<void>, concurrency: number): Closable;
+/** Jobs only wake workers. What there is to do is in Postgres, so a job holds just an id, and may be lost or repeated. */
+export interface Queues extends Closable {
+  add(queue: string, id: string): void;
+  /** Closing it does not wait for `handle`, since waiting on the queue would hang while that is down. */
+  work(queue: string, handle: (id: string) => Promise<void>, concurrency: number): Closable;
 }
 
-const NAME = 'turns';
 const QUEUE_OPTIONS = {
   defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
   streams: { events: { maxLen: 100 } },
 };
+const REPORT_EVERY_MS = 10_000;
 
-export async function openQueue(urls: { database: string; redis?: string }, log: Log): Promise<TurnQueue> {
+export async function openQueues(urls: { database: string; redis?: string }, log: Log): Promise<Queues> {
   const backend = await (urls.redis ? onRedis(urls.redis) : onPostgres(urls.database));
   let reportedAt = 0;
   const report = (error: unknown) => {
-    if (Date.now() - reportedAt < 10_000) return;
+    if (Date.now() - reportedAt < REPORT_EVERY_MS) return;
     reportedAt = Date.now();
     log.warn({ error }, 'The queue failed; the sweep finds the work meanwhile');
   };
-  backend.queue.on('error', report);
 
-  // What comes in while one batch is on its way goes in the next, so a burst costs few round trips.
-  const waiting = new Set<string>();
-  let sending = false;
-  async function send() {
-    sending = true;
-    while (waiting.size > 0) {
-      const jobs = [...waiting].map((conversation) => ({ name: 'turn', data: { conversation } }));
-      waiting.clear();
-      await backend.queue.addBulk(jobs).catch(report);
-    }
-    sending = false;
+  function open(name: string) {
+    const queue = backend.queue(name);
+    queue.on('error', report);
+    const add = batched((ids: string[]) => queue.addBulk(ids.map((id) => ({ name, data: { id } }))));
+    return { add, close: () => queue.close() };
   }
+  const opened = new Map<string, ReturnType<typeof open>>();
 
   return {
-    add(conversation) {
-      waiting.add(conversation);
-      if (!sending) void send();
+    add(name, id) {
+      const queue = opened.get(name) ?? open(name);
+      opened.set(name, queue);
+      queue.add(id).catch(report);
     },
-    work(attend, concurrency) {
-      const worker = backend.work(({ data }) => attend(data.conversation), concurrency);
+    work(name, handle, concurrency) {
+      const worker = backend.worker(name, ({ data }) => handle(data.id), concurrency);
       worker.on('error', report);
-      // The caller waits for its own turns. Waiting on the queue as well would hang while that is down.
       return { close: () => worker.close(true) };
     },
-    close: () => backend.queue.close(),
+    close: async () => void (await Promise.all([...opened.values()].map((queue) => queue.close()))),
   };
 }
 
-type Processor = (job: { data: TurnJob }) => Promise<void>;
+type Processor = (job: { data: Job }) => Promise<void>;
 
 async function onPostgres(connectionString: string) {
   const client = new pg.Client({ connectionString });
@@ -66,9 +62,9 @@ async function onPostgres(connectionString: string) {
   const postgres = withBackend(createPostgresBackend);
   const connection = { connectionString, max: 3, idleTimeoutMillis: 0 };
   return {
-    queue: new postgres.Queue<TurnJob>(NAME, { ...QUEUE_OPTIONS, connection }),
-    work: (processor: Processor, concurrency: number) =>
-      new postgres.Worker<TurnJob>(NAME, processor, { connection, concurrency }),
+    queue: (name: string) => new postgres.Queue<Job>(name, { ...QUEUE_OPTIONS, connection }),
+    worker: (name: string, processor: Processor, concurrency: number) =>
+      new postgres.Worker<Job>(name, processor, { connection, concurrency }),
   };
 }
 
@@ -88,8 +84,9 @@ async function onRedis(url: string) {
 
   const connection = { url, retryStrategy: () => 500 };
   return {
-    queue: new Queue<TurnJob>(NAME, { ...QUEUE_OPTIONS, connection: { ...connection, enableOfflineQueue: false } }),
-    work: (processor: Processor, concurrency: number) =>
-      new Worker<TurnJob>(NAME, processor, { connection, concurrency }),
+    queue: (name: string) =>
+      new Queue<Job>(name, { ...QUEUE_OPTIONS, connection: { ...connection, enableOfflineQueue: false } }),
+    worker: (name: string, processor: Processor, concurrency: number) =>
+      new Worker<Job>(name, processor, { connection, concurrency }),
   };
 }

@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import { UserError } from '../support/errors.ts';
-import { modelName, webAddress } from './schema.ts';
 import { describeMistake, explain, mistakesOf } from './validate.ts';
+import { modelName, webAddress } from './values.ts';
 
 const PORT_HINT = 'use a number from 0 to 65535';
-const hostList = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .refine(
-    (hosts) => hosts.every((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success),
-    'list host names or IP addresses, separated by commas, with no scheme or port',
-  );
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+const addressList = list.refine(
+  (entries) => entries.every((entry) => z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]).safeParse(entry).success),
+  'list IP addresses or ranges like 10.0.0.0/8, separated by commas',
+);
+const hostList = list.refine(
+  (hosts) => hosts.every((host) => z.hostname().safeParse(host).success || z.ipv6().safeParse(host).success),
+  'list host names or IP addresses, separated by commas, with no scheme or port',
+);
 
 const schema = z.object({
   HOST: z.string().default('127.0.0.1'),
@@ -24,10 +26,14 @@ const schema = z.object({
     .regex(/^[0-9a-f]{64}$/i, 'use 64 hex digits, as `openssl rand -hex 32` prints')
     .optional(),
   ERRAND_ALLOW_HOSTS: hostList.default([]),
+  /** The proxies whose forwarded addresses are believed: IP addresses or ranges. */
+  ERRAND_TRUSTED_PROXIES: addressList.default([]),
+  ERRAND_METRICS_TOKEN: z.string().optional(),
   ERRAND_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
 
   ERRAND_MODEL: modelName.optional(),
   ERRAND_FALLBACK_MODEL: modelName.optional(),
+  ERRAND_EMBEDDING_MODEL: modelName.optional(),
   OPENAI_API_KEY: z.string().optional(),
   OPENAI_BASE_URL: webAddress.optional(),
   ANTHROPIC_API_KEY: z.string().optional(),

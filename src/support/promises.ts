@@ -2,3 +2,9 @@
 export async function allEnded(promises: unknown[]): Promise<void> {
   for (const result of await Promise.allSettled(promises)) if (result.status === 'rejected') throw result.reason;
 }
+
+/** For a promise that may never be awaited. Whoever does await it still gets its failure. */
+export function handled<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
+}

@@ -12,3 +12,7 @@ export function didYouMean(typed: string, known: string[]): string {
   const nearest = closest(typed, known);
   return distance(typed, nearest) <= Math.max(2, typed.length / 3) ? ` Did you mean "${nearest}"?` : '';
 }
+
+/** Replaces each `{{name}}` with its value, or with nothing. */
+export const fillIn = (template: string, values: Record<string, unknown>): string =>
+  template.replace(/\{\{\s*([\w-]+)\s*\}\}/g, (_, name) => (Object.hasOwn(values, name) ? String(values[name]) : ''));

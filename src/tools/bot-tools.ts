@@ -24,7 +24,8 @@ export const serverNamed = (name: string, { servers }: Settings): ServerSettings
 /** Undefined when the bot does not have the tool. */
 export function toolSettingsOf(bot: BotSettings, server: string, tool: string): ToolSettings | undefined {
   const [all, own] = [bot.tools[`${server}/*`], bot.tools[`${server}/${tool}`]];
-  return (all ?? own) && { ...all, ...own };
+  const settings = (all ?? own) && { ...all, ...own };
+  return settings?.enabled === false || !bot.enabled ? undefined : settings;
 }
 
 /** Puts a bot's tools together from its settings and the stored catalogue. */
@@ -45,6 +46,7 @@ export async function assembleTools(parts: Parts, bot: BotSettings, settings: Se
 /** The bot's tools on one server, or the reason why it has none. */
 async function toolsFrom(parts: Parts, bot: BotSettings, serverName: string, server?: ServerSettings) {
   if (!server) return 'There is no server of that name in the settings.';
+  if (!server.enabled) return 'It is switched off.';
   const unusable = credentialProblem(server);
   if (unusable) return unusable;
   const stored = await parts.catalogue.load(serverIdOf(serverName, server));

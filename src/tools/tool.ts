@@ -1,7 +1,8 @@
 import type { FileContent } from '../channel/content.ts';
 import type { PersonId } from '../channel/message.ts';
 import type { BotSettings, ServerSettings, Settings, ToolSettings } from '../settings/schema.ts';
-import type { JsonObject } from '../support/json.ts';
+import { UserError } from '../support/errors.ts';
+import type { Json, JsonObject } from '../support/json.ts';
 
 /** A tool as one bot has it, whatever protocol is behind it. */
 export interface Tool {
@@ -24,18 +25,41 @@ export interface Tool {
 }
 
 export interface CallContext {
+  /** The call's id in the ledger. */
+  id: string;
+  /** The account that stands for all of the requester's linked ones. */
   requester: PersonId;
   /** Aborts on Stop. The tool applies its own time-out. */
   signal: AbortSignal;
   /** Updates the call's status line. */
   onProgress(detail: string): void;
+  /** Set when the call is made again after it waited: what it needed, and what `meetNeed` was given. */
+  resumed?: { need: Need; answer: Json };
+  /**
+   * Puts a need to the requester while the call stays open, for a server that asks in the middle of one. This holds the
+   * conversation, so prefer the `waiting` outcome. Undefined if they cancel, or when `signal` aborts.
+   */
+  ask(need: Need, signal: AbortSignal): Promise<Json | undefined>;
 }
+
+/** Something that only the requester can give, such as a sign-in. The call's card gets a button for it, beside Cancel. */
+export type Need = {
+  /** For the card, which others can see, so it holds no link. */
+  note: string;
+  label: string;
+  /** The action behind the button. Its handler passes its parameters to `callInNeed`, and ends with `meetNeed`. */
+  verb: string;
+  /** Whatever that handler and the resumed call must know. It is stored as it is, so it holds no secret. */
+  detail: Json;
+};
 
 export type Outcome =
   /** `text` is within the size cap and holds no base64; images and other binary content are in `files`. */
   | { status: 'succeeded'; text: string; files?: FileContent[] }
   /** The tool said that it failed, or the call surely never reached it. */
   | { status: 'failed'; text: string }
+  /** Nothing was changed yet. The call is made again, with no new approval, once the need is met. A hand-off has none. */
+  | { status: 'waiting'; need: Need | null }
   /** The call went out and no result came back, so it may have run. `text` says what happened. */
   | { status: 'unknown'; text: string };
 

@@ -5,7 +5,7 @@ CREATE SCHEMA IF NOT EXISTS "public";
 CREATE TYPE "TurnStatus" AS ENUM ('overheard', 'open', 'done', 'skipped');
 
 -- CreateEnum
-CREATE TYPE "CallStatus" AS ENUM ('pending', 'approved', 'running', 'unknown', 'succeeded', 'failed', 'denied', 'expired', 'withdrawn', 'refused', 'dismissed');
+CREATE TYPE "CallStatus" AS ENUM ('pending', 'approved', 'running', 'waiting', 'unknown', 'succeeded', 'failed', 'denied', 'expired', 'withdrawn', 'refused', 'dismissed');
 
 -- CreateTable
 CREATE TABLE "Conversation" (
@@ -13,6 +13,8 @@ CREATE TABLE "Conversation" (
     "platform" TEXT NOT NULL,
     "partner" TEXT,
     "historyFrom" BIGINT NOT NULL DEFAULT 0,
+    "muted" BOOLEAN NOT NULL DEFAULT false,
+    "variables" JSONB NOT NULL DEFAULT '{}',
     "nudges" INTEGER NOT NULL DEFAULT 0,
     "wakeAt" TIMESTAMPTZ(3),
     "fence" INTEGER NOT NULL DEFAULT 0,
@@ -37,6 +39,9 @@ CREATE TABLE "Turn" (
     "failures" INTEGER NOT NULL DEFAULT 0,
     "progress" JSONB,
     "stopped" BOOLEAN NOT NULL DEFAULT false,
+    "privacy" TEXT,
+    "problem" TEXT,
+    "startedAt" TIMESTAMPTZ(3),
     "inputTokens" INTEGER NOT NULL DEFAULT 0,
     "outputTokens" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -48,7 +53,8 @@ CREATE TABLE "Turn" (
 -- CreateTable
 CREATE TABLE "AgentToolExecution" (
     "id" TEXT NOT NULL,
-    "turnId" BIGINT NOT NULL,
+    "turnId" BIGINT,
+    "channel" TEXT NOT NULL,
     "step" INTEGER NOT NULL,
     "position" INTEGER NOT NULL,
     "requester" TEXT NOT NULL,
@@ -58,7 +64,11 @@ CREATE TABLE "AgentToolExecution" (
     "account" TEXT,
     "arguments" JSON NOT NULL,
     "status" "CallStatus" NOT NULL,
-    "deciders" TEXT NOT NULL,
+    "approval" JSONB NOT NULL,
+    "votes" JSONB NOT NULL DEFAULT '[]',
+    "need" JSONB,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "round" INTEGER NOT NULL DEFAULT 0,
     "card" TEXT,
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "decidedBy" TEXT,
@@ -112,6 +122,24 @@ CREATE TABLE "Pause" (
 );
 
 -- CreateTable
+CREATE TABLE "Permission" (
+    "id" TEXT NOT NULL,
+    "grantedBy" TEXT NOT NULL,
+    "granterName" TEXT NOT NULL,
+    "holder" TEXT NOT NULL,
+    "bot" TEXT NOT NULL,
+    "tool" TEXT NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+    "conversation" TEXT,
+    "bounds" JSONB NOT NULL,
+    "perDay" INTEGER,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "endsAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Permission_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Settings" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "version" INTEGER NOT NULL DEFAULT 0,
@@ -161,6 +189,17 @@ CREATE TABLE "Counter" (
 );
 
 -- CreateTable
+CREATE TABLE "AuditEvent" (
+    "id" BIGSERIAL NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "actor" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "detail" JSONB NOT NULL,
+
+    CONSTRAINT "AuditEvent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "ToolServer" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -194,7 +233,16 @@ CREATE UNIQUE INDEX "Turn_messageId_key" ON "Turn"("messageId");
 CREATE INDEX "Turn_conversationId_id_idx" ON "Turn"("conversationId", "id");
 
 -- CreateIndex
+CREATE INDEX "Turn_createdAt_idx" ON "Turn"("createdAt");
+
+-- CreateIndex
 CREATE INDEX "Turn_open_idx" ON "Turn"("conversationId") WHERE (status = 'open'::"TurnStatus");
+
+-- CreateIndex
+CREATE INDEX "AgentToolExecution_createdAt_idx" ON "AgentToolExecution"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "AgentToolExecution_open_idx" ON "AgentToolExecution"("requester") WHERE ("expiresAt" IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "AgentToolExecution_card_idx" ON "AgentToolExecution"("card") WHERE (card IS NOT NULL);
@@ -211,11 +259,17 @@ CREATE INDEX "Outbox_card_idx" ON "Outbox"("card") WHERE (card IS NOT NULL);
 -- CreateIndex
 CREATE INDEX "File_turnId_idx" ON "File"("turnId");
 
+-- CreateIndex
+CREATE INDEX "Permission_holder_tool_idx" ON "Permission"("holder", "tool");
+
+-- CreateIndex
+CREATE INDEX "AuditEvent_at_idx" ON "AuditEvent"("at");
+
 -- AddForeignKey
 ALTER TABLE "Turn" ADD CONSTRAINT "Turn_conversationId_fkey" FOREIGN KEY ("conversationId") REFERENCES "Conversation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "AgentToolExecution" ADD CONSTRAINT "AgentToolExecution_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "AgentToolExecution" ADD CONSTRAINT "AgentToolExecution_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Outbox" ADD CONSTRAINT "Outbox_conversationId_fkey" FOREIGN KEY ("conversationId") REFERENCES "Conversation"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Place } from '../channel/message.ts';
-import { type SettingsDocument, spaceId } from '../settings/schema.ts';
+import { command } from '../commands/command.ts';
+import { say } from '../commands/reply.ts';
+import type { SettingsDocument } from '../settings/schema.ts';
+import { spaceId } from '../settings/values.ts';
 import { UserError } from '../support/errors.ts';
-import { command } from './command.ts';
-import { say } from './reply.ts';
 
 const space = spaceId.describe('The server or group, as platform:id. By default, this one').optional();
 

@@ -1,0 +1,12 @@
+import type { Feature } from '../feature.ts';
+import { decisionActions } from './decide.ts';
+import { editArguments } from './edit.ts';
+import { endPermissionsOf, grantActions, permissionCommands } from './grant.ts';
+import { pending } from './pending.ts';
+import { share } from './share.ts';
+
+export const approvalsFeature: Feature = {
+  commands: [pending, ...permissionCommands],
+  actions: { ...decisionActions, ...grantActions, edit: editArguments, share },
+  removePerson: endPermissionsOf,
+};

@@ -1,0 +1,18 @@
+/** A piece of a source, word for word. */
+export type Passage = {
+  text: string;
+  /** The source's title or file name. */
+  title: string;
+  /** Only for a source on the web. A local path is never shown. */
+  url?: string;
+  heading?: string;
+  page?: number;
+};
+
+/** What the bots know. One bot never finds another's passages. */
+export interface Knowledge {
+  /** Asked on every turn, so it is answered from memory. */
+  has(bot: string): Promise<boolean>;
+  /** The best passages first. None when nothing is relevant. */
+  search(bot: string, query: string, limit: number): Promise<Passage[]>;
+}
