@@ -140,6 +140,25 @@ CREATE TABLE "Permission" (
 );
 
 -- CreateTable
+CREATE TABLE "UsageDay" (
+    "day" TIMESTAMPTZ(3) NOT NULL,
+    "bot" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "lastTurn" BIGINT,
+    "turns" BIGINT NOT NULL,
+    "failedTurns" BIGINT NOT NULL,
+    "inputTokens" BIGINT NOT NULL,
+    "outputTokens" BIGINT NOT NULL,
+    "calls" BIGINT NOT NULL,
+    "failedCalls" BIGINT NOT NULL,
+    "approvals" BIGINT NOT NULL,
+    "approvalMs" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "UsageDay_pkey" PRIMARY KEY ("day","bot","kind","name")
+);
+
+-- CreateTable
 CREATE TABLE "Settings" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "version" INTEGER NOT NULL DEFAULT 0,
