@@ -1,11 +1,22 @@
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, stringify } from 'yaml';
+import { dirname, resolve } from 'node:path';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  stringify,
+  visit,
+} from 'yaml';
+import { decode } from '../documents/decode.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { isObject } from '../support/json.ts';
 import type { SettingsDocument } from './schema.ts';
 import { maskSecrets } from './secrets.ts';
-import { checkShape, describeMistake, InvalidSettings, type Mistake } from './validate.ts';
+import { AS_TEXT, checkShape, describeMistake, InvalidSettings, type Mistake } from './validate.ts';
 
 export interface ConfigFile {
   path: string;
@@ -14,20 +25,26 @@ export interface ConfigFile {
   blame(mistakes: Mistake[]): UserError;
 }
 
+type Problem = [offset: number, problem: string];
+
 /** A bot or a tool may be just a name. Any other setting with nothing after its colon counts as absent. */
 const MAY_BE_BARE = /^bots\/[^/]+(\/tools\/.+)?$/;
 /** `${NAME}`, or `$${NAME}` for the text itself. */
 const VARIABLE = /\$(\$?)\{(\w+)\}/g;
+/** One letter before the colon is a Windows drive. */
+const ADDRESS = /^[a-z][a-z+]+:/i;
 
 export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
-  const text = await readFile(name, 'utf8').catch((error) => {
-    throw new UserError(
-      `Cannot read ${name}: ${error.code === 'ENOENT' ? 'there is no such file' : messageOf(error)}.`,
-    );
-  });
+  const text = await readFile(name)
+    .then(decode)
+    .catch((error) => {
+      throw new UserError(
+        `Cannot read ${name}: ${error.code === 'ENOENT' ? 'there is no such file.' : messageOf(error)}`,
+      );
+    });
   const lines = new LineCounter();
-  const yaml = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
-  const refuse = (problems: [offset: number, problem: string][]) => {
+  const yaml = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
+  const refuse = (problems: Problem[]) => {
     const located = problems.map(([offset, problem]) => `${name}, line ${lines.linePos(offset).line}: ${problem}`);
     return new UserError([...located, 'Nothing was applied.'].join('\n'));
   };
@@ -35,16 +52,41 @@ export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Prom
     refuse(mistakes.map((mistake) => [offsetOf(yaml, mistake.path), describeMistake(mistake)]));
 
   const [syntax] = yaml.errors;
+  if (syntax?.code === 'MULTIPLE_DOCS') throw refuse([[syntax.pos[0], 'a second document starts here. Join the two.']]);
   if (syntax) throw refuse([[syntax.pos[0], `${syntax.message}. Check the indentation and quotes there.`]]);
+  const misread = misreadings(yaml);
+  if (misread.length > 0) throw refuse(misread);
   try {
     const unset: Mistake[] = [];
-    const document = expand(yaml.toJS() ?? {}, [], env, unset);
+    const document = expand(yaml.toJS() ?? {}, [], env, unset) as SettingsDocument;
     if (unset.length > 0) throw new InvalidSettings(unset);
     checkShape(document);
-    return { path: resolve(name), document: document as SettingsDocument, blame };
+    for (const bot of Object.values(document.bots ?? {})) {
+      bot.knowledge &&= bot.knowledge.map((source) => (ADDRESS.test(source) ? source : resolve(dirname(name), source)));
+    }
+    return { path: resolve(name), document, blame };
   } catch (error) {
     throw blame(error instanceof InvalidSettings ? error.mistakes : [{ path: [], fix: messageOf(error) }]);
   }
+}
+
+/** What is valid YAML, and would not mean what its writer meant. */
+function misreadings(yaml: Document): Problem[] {
+  const problems: Problem[] = [];
+  visit(yaml, {
+    Map(_, { items }) {
+      const seen = new Set<string>();
+      for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
+        if (seen.has(String(value))) problems.push([range?.[0] ?? 0, `"${value}" is written twice. Join the two.`]);
+        seen.add(String(value));
+      }
+    },
+    Scalar(_, { value, source = '', range }) {
+      if (typeof value !== 'number' || !(/^0\d/.test(source) || Math.abs(value) > Number.MAX_SAFE_INTEGER)) return;
+      problems.push([range?.[0] ?? 0, `this would lose digits as a number. ${AS_TEXT}`]);
+    },
+  });
+  return problems;
 }
 
 function expand(value: unknown, path: string[], env: NodeJS.ProcessEnv, unset: Mistake[]): unknown {

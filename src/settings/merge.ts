@@ -3,7 +3,9 @@ import { isObject } from '../support/json.ts';
 import type { SettingsDocument } from './schema.ts';
 
 /** Named things that chat and the file both add to, so that neither owns the whole. */
-const COLLECTIONS = /^(servers|bots|bots\/[^/]+\/tools)$/;
+const COLLECTIONS = /^(servers|bots|groups|links|limits|retention|bots\/[^/]+\/(tools|providers|limits))$/;
+/** Lists that chat and the file both add to. */
+const SETS = /^(admins|spaces|communities|groups\/[^/]+|bots\/[^/]+\/(channels|delegates|builtIns|knowledge))$/;
 /** Settings whose fields only make sense together. */
 const WHOLES = /^servers\/[^/]+\/auth$/;
 
@@ -13,9 +15,12 @@ export const mergeFile = (before: SettingsDocument, after: SettingsDocument, cur
 
 function merge(before: unknown, after: unknown, current: unknown, path: string[]): unknown {
   if (isDeepStrictEqual(before, after)) return current;
-  if (path.length === 1 && Array.isArray(before ?? after)) return mergeSet(before, after, current);
-
   const where = path.join('/');
+  if (SETS.test(where)) {
+    const merged = mergeSet(before, after, current);
+    return merged.length > 0 || after ? merged : undefined;
+  }
+
   const wanted = after ?? (COLLECTIONS.test(where) ? {} : undefined);
   if (!isObject(wanted) || !isObject(current) || WHOLES.test(where)) return after;
 
@@ -28,7 +33,7 @@ function merge(before: unknown, after: unknown, current: unknown, path: string[]
 function mergeSet(...lists: unknown[]): unknown[] {
   const [before = [], after = [], current = []] = lists as (unknown[] | undefined)[];
   const kept = current.filter((item) => after.includes(item) || !before.includes(item));
-  return [...new Set([...kept, ...after.filter((item) => !before.includes(item))])];
+  return [...kept, ...after.filter((item) => !before.includes(item) && !current.includes(item))];
 }
 
 export type Change = { path: string[]; before: unknown; after: unknown };

@@ -1,18 +1,21 @@
 import { isObject } from '../support/json.ts';
+import type { SettingsDocument } from './schema.ts';
 
 /** Stands for a secret in an export and in the record of changes. In a config file it means "keep what is stored". */
 export const STORED = '(stored)';
 
-const SECRET_PATHS = [
-  ['servers', '*', 'auth', 'token'],
-  ['servers', '*', 'auth', 'value'],
-  ['servers', '*', 'auth', 'clientSecret'],
-];
+/** The names of query parameters that hold a secret. */
+export const SECRET_PARAMETER = /key|token|secret|auth|sig|pass/i;
+const PARAMETER = /(?<=[?&])([^=&#?]+)=([^&#]+)/g;
 
-const isSecret = (path: string[]) =>
-  SECRET_PATHS.some(
-    (secret) => secret.length === path.length && secret.every((key, depth) => key === '*' || key === path[depth]),
-  );
+/** Group 1 is the server or provider that the secret belongs to. An address counts, since its query may hold a key. */
+const SECRET_PATH =
+  /^(servers\/[^/]+|bots\/[^/]+\/providers\/[^/]+)\/(?:url|apiKey|auth\/(?:token|value|clientSecret))$/;
+
+const isAddress = (path: string[]) => path.at(-1) === 'url';
+
+/** Where the address is that the secret at `path` was given for. */
+export const addressPathOf = (path: string[]): string[] => path.join('/').replace(SECRET_PATH, '$1/url').split('/');
 
 /** A copy of the settings at `path`, with each secret replaced, or left out where `replace` gives undefined. */
 export function mapSecrets<Value>(
@@ -20,13 +23,36 @@ export function mapSecrets<Value>(
   replace: (secret: string, path: string[]) => string | undefined,
   path: string[] = [],
 ): Value {
-  if (typeof value === 'string' && isSecret(path)) return replace(value, path) as Value;
+  if (typeof value === 'string' && SECRET_PATH.test(path.join('/'))) return replace(value, path) as Value;
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => [key, mapSecrets(inner, replace, [...path, key])]);
   return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
 }
 
-export const maskSecrets = <Value>(value: Value, path?: string[]): Value => mapSecrets(value, () => STORED, path);
+export const maskAddress = (url: string): string =>
+  url.replace(PARAMETER, (whole, name) => (SECRET_PARAMETER.test(name) ? `${name}=${STORED}` : whole));
+
+export const maskSecrets = <Value>(value: Value, path?: string[]): Value =>
+  mapSecrets(value, (secret, at) => (isAddress(at) ? maskAddress(secret) : STORED), path);
+
+/** Puts the secrets of `stored` where `masked` stands for them. Each stays only with the address that it was given for. */
+export function unmaskSecrets(masked: SettingsDocument, stored: SettingsDocument): SettingsDocument {
+  const storedAt = (path: string[]) => valueAt(stored, path) as string | undefined;
+  const addressed = mapSecrets(masked, (text, path) => (isAddress(path) ? unmaskAddress(text, storedAt(path)) : text));
+  return mapSecrets(addressed, (text, path) => {
+    if (text !== STORED) return text;
+    const address = addressPathOf(path);
+    return valueAt(addressed, address) === storedAt(address) ? storedAt(path) : undefined;
+  });
+}
+
+function unmaskAddress(masked: string, stored: string | undefined): string {
+  if (stored && maskAddress(stored) === masked) return stored;
+  if (!masked.includes(`=${STORED}`) || !URL.canParse(masked)) return masked;
+  const url = new URL(masked);
+  url.search = new URLSearchParams([...url.searchParams].filter(([, value]) => value !== STORED)).toString();
+  return url.href;
+}
 
 export const valueAt = (document: unknown, path: readonly PropertyKey[]): unknown =>
   path.reduce((value, key) => (isObject(value) ? value[String(key)] : undefined), document);

@@ -5,8 +5,9 @@ import type { Signals } from '../store/signals.ts';
 import type { Vault } from '../store/vault.ts';
 import type { ConfigFile } from './file.ts';
 import { type Change, changesBetween, mergeFile } from './merge.ts';
+import { dropDangling } from './references.ts';
 import type { Settings, SettingsDocument } from './schema.ts';
-import { mapSecrets, maskSecrets, STORED, valueAt } from './secrets.ts';
+import { addressPathOf, mapSecrets, maskSecrets, STORED, unmaskSecrets, valueAt } from './secrets.ts';
 import { InvalidSettings, validateSettings } from './validate.ts';
 
 /** The one way to read and change settings, for the config file and for commands alike. */
@@ -16,7 +17,10 @@ export interface SettingsStore {
   /** At least as new as `version`, or as the database is now. */
   current(version?: number): Promise<Settings>;
   document(): Promise<SettingsDocument>;
-  /** Validates the edited document, then stores and records all of the change or none. Secrets come back masked. */
+  /**
+   * Validates the edited document, then stores and records all of the change or none. `edit` sees secrets masked, and
+   * they come back masked.
+   */
   change(author: string, edit: (document: SettingsDocument) => void): Promise<Change[]>;
   /** Applies what changed in the file since it was last applied. A start also follows a file that was moved. */
   applyFile(file: ConfigFile, atStart: boolean): Promise<Change[]>;
@@ -71,10 +75,7 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       const record = { document: vault.seal(JSON.stringify(file.document)), ...(atStart && { startedAt: new Date() }) };
       await appliedFile.upsert({ where: { path: file.path }, create: { path: file.path, ...record }, update: record });
 
-      const merged = mergeFile(applied ? JSON.parse(vault.open(applied.document)) : {}, file.document, before);
-      return mapSecrets(merged, (secret, path) =>
-        secret === valueAt(file.document, path) && secret !== STORED ? secret : carryOver(before, merged, secret, path),
-      );
+      return withFile(before, applied ? JSON.parse(vault.open(applied.document)) : {}, file.document);
     }).catch((error) => {
       throw error instanceof InvalidSettings ? file.blame(error.mistakes) : error;
     });
@@ -91,20 +92,25 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
     document: async () => structuredClone((await reload()).document),
     change: (author, edit) =>
       rewrite(author, async (before) => {
-        const after = structuredClone(before);
+        const after = structuredClone(maskSecrets(before));
         edit(after);
-        return mapSecrets(after, (secret, path) => carryOver(before, after, secret, path));
+        return unmaskSecrets(after, before);
       }),
     applyFile,
   };
 }
 
-/** A stored secret stays only with the address that it was given for. */
-function carryOver(before: SettingsDocument, after: SettingsDocument, secret: string, path: string[]) {
-  const stored = valueAt(before, path) as string | undefined;
-  if (secret !== STORED && secret !== stored) return secret;
-  const address = [...path.slice(0, 2), 'url'];
-  return valueAt(before, address) === valueAt(after, address) ? stored : undefined;
+function withFile(stored: SettingsDocument, lastApplied: SettingsDocument, file: SettingsDocument): SettingsDocument {
+  const merged = structuredClone(mergeFile(lastApplied, file, stored));
+  dropDangling(merged, file);
+  const [inFile, inMerged] = [file, merged].map((document) => maskSecrets(document));
+  const marked = mapSecrets(merged, (secret, path) => {
+    const address = addressPathOf(path);
+    // A file's secret never goes to an address that was given in chat.
+    const isForFile = valueAt(inFile, address) === valueAt(inMerged, address) && secret === valueAt(file, path);
+    return isForFile || path.at(-1) === 'url' ? secret : STORED;
+  });
+  return unmaskSecrets(marked, stored);
 }
 
 const masked = ({ path, before, after }: Change): Change => ({

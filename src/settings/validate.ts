@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import { UserError } from '../support/errors.ts';
+import { isObject } from '../support/json.ts';
 import { didYouMean } from '../support/text.ts';
+import { contradictionsIn } from './contradictions.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 
 export type Mistake = { path: PropertyKey[]; fix: string };
@@ -19,7 +21,7 @@ export const describeMistake = ({ path, fix }: Mistake): string => (path.length 
 /** Checks a whole set of settings and fills in the defaults. */
 export function validateSettings(document: unknown): Settings {
   const settings = checkShape(document);
-  const mistakes = [...unknownServers(settings), ...doublyOpened(settings)];
+  const mistakes = contradictionsIn(settings);
   if (mistakes.length > 0) throw new InvalidSettings(mistakes);
   return settings;
 }
@@ -41,10 +43,16 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'names, each followed by a colon on an indented line',
 };
 
+export const AS_TEXT = 'Write an id with its platform, like discord:900100, and other text in quotes.';
+
 /** Words zod's findings as what to do about them. */
 export const explain: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':
+      if (issue.expected === 'string' && typeof issue.input === 'number')
+        return `this was read as a number. ${AS_TEXT}`;
+      if (issue.expected === 'string' && isObject(issue.input))
+        return 'take out the space after the colon, or use quotes';
       return issue.input === undefined
         ? 'add it; it is required'
         : `write ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
@@ -71,20 +79,3 @@ export function mistakesOf(issue: z.core.$ZodIssue): Mistake[] {
   if (issue.code !== 'unrecognized_keys') return [{ path: issue.path, fix: issue.message }];
   return issue.message.split('\n').map((fix, index) => ({ path: [...issue.path, issue.keys[index] ?? ''], fix }));
 }
-
-function* unknownServers({ bots, servers }: Settings): Iterable<Mistake> {
-  const known = Object.keys(servers);
-  for (const [bot, { tools }] of Object.entries(bots)) {
-    for (const tool of Object.keys(tools)) {
-      const server = tool.slice(0, tool.indexOf('/'));
-      if (known.includes(server)) continue;
-      const fix = `there is no server called "${server}".${didYouMean(server, known) || ' Add it under servers.'}`;
-      yield { path: ['bots', bot, 'tools', tool], fix };
-    }
-  }
-}
-
-const doublyOpened = ({ spaces, communities }: Settings): Mistake[] =>
-  communities
-    .filter((space) => spaces.includes(space))
-    .map((space) => ({ path: ['communities'], fix: `${space} is also under spaces. Keep it in one of the two.` }));
