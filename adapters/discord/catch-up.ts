@@ -9,36 +9,47 @@ const MAX_MESSAGES_PER_CHANNEL = 1000;
 /** A long weekend. An older question has been answered some other way. */
 const MAX_AGE_MS = 3 * 24 * 60 * 60_000;
 
+const HEARD_UNTIL = 'discord:heard-until';
+/** Longer than a dead connection can pass for a live one. */
+const DOUBTFUL_MS = 3 * 60_000;
+
+const snowflakeAt = (timestamp: number) => String(SnowflakeUtil.generate({ timestamp }));
+
+/** Call while connected and with nothing waiting to be stored, so that the next catch-up need not look further back. */
+export async function noteHeard({ notes }: Host): Promise<void> {
+  await notes.set(HEARD_UNTIL, Math.max(Number(await notes.get(HEARD_UNTIL)), Date.now() - DOUBTFUL_MS));
+}
+
+/** The very first session has missed nothing. */
+async function heardUntil({ notes }: Host): Promise<string> {
+  const time = Number((await notes.get(HEARD_UNTIL)) ?? Date.now());
+  await notes.set(HEARD_UNTIL, time);
+  return snowflakeAt(time);
+}
+
 /** What came after this message in this channel may have been missed. The host ignores what it already has. */
 export type Gap = { channel: string; guild?: string; after: string };
 
-/** The bot's recent conversations, the channels that they are in, and those channels' other active threads. */
+/** The bot's recent conversations, and every other channel or thread where something was said unheard. */
 export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
-  const oldest = String(SnowflakeUtil.generate({ timestamp: Date.now() - MAX_AGE_MS }));
+  const oldest = snowflakeAt(Date.now() - MAX_AGE_MS);
   const later = (a: string, b = oldest) => (compareSnowflakes(a, b) > 0 ? a : b);
   const gaps = new Map<string, Gap>();
   const seen = (channel: string, guild: string | undefined, message: string) =>
     gaps.set(channel, { channel, guild, after: later(message, gaps.get(channel)?.after) });
 
-  for (const { place, lastMessageId } of await host.recentConversations(MAX_CONVERSATIONS)) {
-    const guild = place.space && toSnowflake(place.space);
-    const { chat, thread = chat } = place.replyTo;
-    // A conversation has the id of the message that it began with, the last one known in the channel itself.
-    const first = toSnowflake(place.conversation);
-    // The latest turn may have come from somewhere else than a message.
-    const last = /^discord:(\d+)$/.exec(lastMessageId)?.[1] ?? oldest;
-    seen(thread, guild, last);
-    if (guild) seen(toSnowflake(place.channel), guild, first);
+  const since = await heardUntil(host);
+  for (const channel of client.channels.cache.values()) {
+    if (!channel.isTextBased() || channel.isDMBased() || !channel.viewable) continue;
+    if (compareSnowflakes(channel.lastMessageId ?? since, since) > 0) seen(channel.id, channel.guildId, since);
   }
 
-  for (const { channel: id, guild, after } of [...gaps.values()]) {
-    const channel = client.channels.cache.get(id);
-    if (!channel || !('threads' in channel)) continue;
-    if (channel.isThreadOnly()) gaps.delete(id);
-    for (const thread of channel.threads.cache.values()) {
-      const hasNews = compareSnowflakes(thread.lastMessageId ?? thread.id, after) > 0;
-      if (hasNews && !gaps.has(thread.id)) seen(thread.id, guild, after);
-    }
+  for (const { place, lastMessageId } of await host.recentConversations(MAX_CONVERSATIONS)) {
+    const { thread } = place.replyTo;
+    // The latest turn may have come from somewhere else than a message.
+    const last = /^discord:(\d+)$/.exec(lastMessageId)?.[1] ?? since;
+    // A thread or a direct chat is stored in order, so its last stored message says exactly where to go on.
+    if (thread) seen(thread, place.space && toSnowflake(place.space), last);
   }
   return [...gaps.values()];
 }

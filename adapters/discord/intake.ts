@@ -1,10 +1,13 @@
-import type { Client } from 'discord.js';
+import { type Client, Status } from 'discord.js';
 import type { Host } from '../../src/channel/host.ts';
 import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Log } from '../../src/support/log.ts';
-import { findGaps, readGap, unlessGone } from './catch-up.ts';
+import { pause } from '../../src/support/time.ts';
+import { findGaps, noteHeard, readGap, unlessGone } from './catch-up.ts';
 import { isFromPerson, type Posted, type Surroundings, toMessage } from './inbound.ts';
 import { isOpenChannel, type Room, replyChains } from './place.ts';
+
+const CHECKPOINT_MS = 60_000;
 
 type Dependencies = { client: Client; botId: string; host: Host; log: Log; signal: AbortSignal };
 
@@ -58,6 +61,15 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
       });
     }
   }
+
+  async function keepCheckpoint() {
+    while (await pause(CHECKPOINT_MS, signal)) {
+      await gapsQueued;
+      const connected = !signal.aborted && client.ws.shards.first()?.status === Status.Ready;
+      if (connected && lanes.size === 0) await noteHeard(host).catch(report);
+    }
+  }
+  void keepCheckpoint();
 
   return {
     receive(posted: Posted) {

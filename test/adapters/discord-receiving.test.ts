@@ -80,7 +80,7 @@ test('a broken connection is resumed, and an ended session is caught up on', asy
   expect(fake.gateway.counts.identified).toBe(2);
 });
 
-test('after downtime, missed messages arrive in order and before live ones', async () => {
+test('after downtime, missed messages arrive from any channel, in order and before live ones', async () => {
   const { fake, ask, answer, heard, received, restart } = await startRig();
   const chat = fake.thread();
   await answer(await ask(chat), 'Answer.');
@@ -88,7 +88,7 @@ test('after downtime, missed messages arrive in order and before live ones', asy
   let mention;
   await restart(async () => {
     for (const text of missed) await chat.say('alice', text);
-    mention = fake.world.post(chat.channel, USERS.bob, { content: `<@&${BOT_ROLE}> new` });
+    mention = await fake.thread().say('bob', 'new', { mention: 'bot' });
   });
   await Promise.all([heard(chat.say('alice', 'live')), heard(mention)]);
   const firstDeliveries = [...new Set(texts(received()))];

@@ -1,6 +1,7 @@
 import { WebSocketServer } from 'ws';
 import { BOT, BOT_ROLE, CHANNEL, GUILDS, memberOf, TOKEN } from './world.ts';
 
+const VIEW_CHANNEL = String(1 << 10);
 const INTENTS = { guilds: 1 << 0, guildMessages: 1 << 9, directMessages: 1 << 12, messageContent: 1 << 15 };
 
 /** A session keeps its events for a resume. A new session gets none of what it missed. */
@@ -24,7 +25,7 @@ export function startGateway(world, server) {
 
   function guild(id) {
     const all = [...world.channels.values()].map(({ data }) => data).filter(({ guild_id }) => guild_id === id);
-    const role = (roleId, tags) => ({ id: roleId, name: 'role', permissions: '0', position: 0, tags });
+    const role = (roleId, tags) => ({ id: roleId, name: 'role', permissions: VIEW_CHANNEL, position: 0, tags });
     return {
       id,
       name: 'Guild',
