@@ -22,8 +22,11 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
 
   const report = (error: unknown) => log.warn({ error }, 'Could not take in Discord messages');
 
+  /** A thread also waits for its parent, where the message that began its conversation may still be. */
   function enqueue(channel: string, job: () => Promise<void>) {
-    const done = (lanes.get(channel) ?? Promise.resolve())
+    const known = client.channels.cache.get(channel);
+    const parent = known?.isThread() ? known.parentId : undefined;
+    const done: Promise<void> = Promise.all([lanes.get(channel), parent && lanes.get(parent)])
       .then(job)
       .catch(report)
       .then(() => void (lanes.get(channel) === done && lanes.delete(channel)));
