@@ -1,9 +1,11 @@
 // Measures search on public data, and fails unless it beats plain BM25 on every set. Run it after the build.
+
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { createIndex } from '../dist/src/search/search-index.js';
-import { termsOf } from '../dist/src/search/terms.js';
 import { createToolSearch } from '../dist/src/search/tool-search.js';
+import { openRig } from '../test/bench/knowledge-rig.mjs';
 
 const CUTOFF = 10;
 
@@ -25,12 +27,22 @@ const readRecords = (folder, prefix) =>
     .flatMap((file) => readFileSync(join(folder, file), 'utf8').trim().split('\n'))
     .map((line) => JSON.parse(line));
 
-function openDocuments(folder) {
-  const index = createIndex();
-  for (const { id, title, text } of readRecords(folder, 'docs')) {
-    index.add(id, [{ terms: termsOf(title), weight: 2 }, { terms: termsOf(text) }]);
-  }
-  return (query) => index.search(query, CUTOFF).map(({ item }) => item);
+/** Errand reads the set from a sitemap on this machine, so each passage names its document by its address. */
+async function openDocuments(folder) {
+  const pages = new Map(readRecords(folder, 'docs').map(({ id, title, text }) => [id, `# ${title}\n\n${text}`]));
+  const site = createServer((request, response) => {
+    const id = new URL(request.url, 'http://site').searchParams.get('id');
+    if (id) return response.setHeader('content-type', 'text/markdown').end(pages.get(id));
+    response.end(`<urlset>${[...pages.keys()].map((id) => `<url><loc>/page?id=${id}</loc></url>`).join('')}</urlset>`);
+  }).listen(0, '127.0.0.1');
+  await once(site, 'listening');
+  const bot = `bot${site.address().port}`;
+  await rig.teach(bot, `http://127.0.0.1:${site.address().port}/sitemap.xml#pages=${pages.size}`);
+  site.close();
+  return async (query) => {
+    const passages = await rig.core.knowledge.search(bot, query, CUTOFF);
+    return [...new Set(passages.map(({ url }) => new URL(url).searchParams.get('id')))];
+  };
 }
 
 function openTools(folder) {
@@ -60,15 +72,18 @@ if (!data) {
   process.exit(2);
 }
 
+const rig = await openRig();
 console.log(`${'Set and query field'.padEnd(28)}nDCG@10  BM25`);
 for (const { folder, baseline, open, field = 'text' } of SETS) {
-  const search = open(join(data, folder));
+  const search = await open(join(data, folder));
   const queries = readRecords(join(data, folder), 'queries');
-  const score =
-    sum(queries.map((query) => ndcg(search([query[field]].flat().join('\n')), query.relevant))) / queries.length;
+  const gains = [];
+  for (const query of queries) gains.push(ndcg(await search([query[field]].flat().join('\n')), query.relevant));
+  const score = sum(gains) / queries.length;
   const isBeaten = score > baseline;
   console.log(
     `${`${folder} ${field}`.padEnd(28)}${score.toFixed(3)}    ${baseline.toFixed(3)}${isBeaten ? '' : '  not beaten'}`,
   );
   if (!isBeaten) process.exitCode = 1;
 }
+await rig.close();

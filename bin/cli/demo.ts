@@ -1,5 +1,8 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { startOrdersServer } from '../../examples/orders-server.ts';
 import type { Core } from '../../src/core.ts';
+import type { Knowledge } from '../../src/knowledge/knowledge.ts';
 import { createOutbound } from '../../src/net/outbound.ts';
 import { validateSettings } from '../../src/settings/validate.ts';
 import { createToolbox } from '../../src/tools/toolbox.ts';
@@ -7,7 +10,8 @@ import type { Process } from './process.ts';
 
 export const DEMO_BOT = 'demo';
 
-export const DEMO_ADVICE = `This is the demo bot, wired to a sample orders server. With no model, try:
+export const DEMO_ADVICE = `This is the demo bot, wired to a sample orders server and Errand's docs. With no model, try:
+  How do I connect Slack?
   /errand run list_orders
   /errand run refund_order id=1001 amount=20`;
 
@@ -19,7 +23,8 @@ export async function withDemo(core: Core, { cleanup }: Process): Promise<Core> 
     servers: { 'sample-orders': { url, protocol: 'mcp' } },
     bots: {
       [DEMO_BOT]: {
-        instructions: 'Help a support team with orders. Look an order up before you refund it.',
+        instructions:
+          'Help a support team with orders, and answer questions about Errand. Look an order up before you refund it.',
         tools: {
           'sample-orders/list_orders': { ...reads, status: 'Listing the orders' },
           'sample-orders/get_order': { ...reads, status: 'Looking up the order' },
@@ -32,5 +37,19 @@ export async function withDemo(core: Core, { cleanup }: Process): Promise<Core> 
   const { guarded } = cleanup.add(createOutbound({ allowHosts: [new URL(url).hostname] }));
   const toolbox = cleanup.add(createToolbox({ ...core, signals: core.session, fetch: guarded }));
   await toolbox.refresh(demo);
-  return { ...core, toolbox, settings: { ...core.settings, known: () => demo, current: async () => demo } };
+  const settings = { ...core.settings, known: () => demo, current: async () => demo };
+  return { ...core, toolbox, settings, knowledge: ownDocs() };
+}
+
+function ownDocs(): Knowledge {
+  const folder = join(createRequire(import.meta.url).resolve('#package'), '../docs');
+  const load = async () => (await import('../../src/knowledge/folder-knowledge.ts')).indexFolder(folder);
+  let loading: ReturnType<typeof load> | undefined;
+  return {
+    has: async () => true,
+    async search(_bot, query, limit) {
+      loading ??= load();
+      return (await loading)(query, limit);
+    },
+  };
 }

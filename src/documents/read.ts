@@ -1,6 +1,6 @@
 import { UserError } from '../support/errors.ts';
 import { type Document, type DocumentFile, MAX_DOCUMENT_BYTES, MEGABYTE, toLabel } from './document.ts';
-import { formatOf } from './formats.ts';
+import { type Format, formatOf } from './formats.ts';
 import { parse } from './parse.ts';
 import { parseInThread } from './thread.ts';
 
@@ -12,24 +12,26 @@ const MAX_INLINE_BYTES = 32 * 1024;
 /** Judges by name and media type alone, so it can be asked before a download. */
 export const isReadable = (file: Omit<DocumentFile, 'data'>): boolean => formatOf(file) !== undefined;
 
-/** Gives at least one section with words in it, or throws a `UserError` that names the file and the cause. */
-export async function readDocument(file: DocumentFile): Promise<Document> {
-  try {
-    return await read(file);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    throw new UserError(`Cannot read ${toLabel(file.name)}: ${error.message}`);
+const refusal = ({ name }: Omit<DocumentFile, 'data'>, cause: string) =>
+  new UserError(`Cannot read ${toLabel(name)}: ${cause}`);
+
+/** Refuses a file by its name, media type and size, so that it need not be fetched first. */
+export function checkFile(file: Omit<DocumentFile, 'data'>, bytes?: number): Format {
+  const format = formatOf(file);
+  if (!format) throw refusal(file, 'its format is not supported. Use Markdown, text, HTML, PDF, DOCX or CSV.');
+  if (bytes === 0) throw refusal(file, 'it is empty.');
+  if (bytes && bytes > MAX_DOCUMENT_BYTES) {
+    throw refusal(file, `it is larger than ${MAX_DOCUMENT_BYTES / MEGABYTE} MB. Split it into parts.`);
   }
+  return format;
 }
 
-function read(file: DocumentFile): Promise<Document> {
+/** Gives at least one section with words in it, or throws a `UserError` that names the file and the cause. */
+export async function readDocument(file: DocumentFile): Promise<Document> {
   const { data } = file;
-  const format = formatOf(file);
-  if (!format) throw new UserError('its format is not supported. Use Markdown, text, HTML, PDF, DOCX or CSV.');
-  if (data.length === 0) throw new UserError('it is empty.');
-  if (data.length > MAX_DOCUMENT_BYTES) {
-    throw new UserError(`it is larger than ${MAX_DOCUMENT_BYTES / MEGABYTE} MB. Split it into parts.`);
-  }
+  const format = checkFile(file, data.length);
   const isHeavy = format === 'pdf' || format === 'docx' || data.length > MAX_INLINE_BYTES;
-  return isHeavy ? parseInThread({ format, data }) : parse({ format, data });
+  return (isHeavy ? parseInThread : parse)({ format, data }).catch((error) => {
+    throw error instanceof UserError ? refusal(file, error.message) : error;
+  });
 }

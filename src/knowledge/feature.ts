@@ -1,3 +1,13 @@
 import type { Feature } from '../feature.ts';
+import { knowledgeCommands } from './commands.ts';
+import { readListedSources } from './read-here.ts';
+import { keepEmbedding, keepIngesting } from './work.ts';
 
-export const knowledgeFeature: Feature = {};
+export const knowledgeFeature: Feature = {
+  commands: knowledgeCommands,
+  fileApplied: readListedSources,
+  async work(core, signal) {
+    core.knowledge.prepare?.();
+    await Promise.all([keepIngesting(core, signal), keepEmbedding(core, signal)]);
+  },
+};

@@ -23,10 +23,18 @@ export class Collection {
   readonly #occurrences = new IntList();
   /** For each term, its count in the entry that is being added. */
   readonly #counts = new IntList();
+  /** 1 for each entry that was removed. */
+  readonly #removed = new IntList();
+  #removedCount = 0;
   #totalLength = 0;
 
+  /** Removed entries included. */
   get size(): number {
     return this.#lengths.length;
+  }
+
+  get remaining(): number {
+    return this.size - this.#removedCount;
   }
 
   add(fields: readonly Field[]): void {
@@ -53,11 +61,21 @@ export class Collection {
     }
     this.#textEnds.push(this.#text.length);
     this.#lengths.push(length);
+    this.#removed.push(0);
     this.#totalLength += length;
   }
 
+  /** The entry is no longer found. It keeps its memory, and its part in the averages. */
+  remove(entry: number): void {
+    this.#removed.values[entry] = 1;
+    this.#removedCount++;
+  }
+
   forEachHolder(term: number, visit: (entry: number, count: number) => void): void {
-    this.#postings.forEach(term, (posting) => visit(posting >>> COUNT_BITS, posting & MAX_COUNT));
+    const removed = this.#removed.values;
+    this.#postings.forEach(term, (posting) => {
+      if (removed[posting >>> COUNT_BITS] === 0) visit(posting >>> COUNT_BITS, posting & MAX_COUNT);
+    });
   }
 
   /** The part of all entries that hold this term. */

@@ -1,7 +1,7 @@
 import type { Collection } from './collection.ts';
 import { createLanguageGuesser } from './language.ts';
 import { Tally } from './tally.ts';
-import { termsOf } from './terms.ts';
+import { partOfWord, termsOf } from './terms.ts';
 import type { Matches } from './vocabulary.ts';
 
 // BM25's usual constants.
@@ -14,13 +14,23 @@ const STOP_WORD_WEIGHT = 0.2;
 const MAX_STOP_WORD_SPREAD = 0.2;
 const NEARNESS_WEIGHT = 0.5;
 const RERANKED = 50;
+const IMAGINED_ENTRIES = 100;
 const MAX_QUERY_CHARACTERS = 4000;
 const MAX_QUERY_TERMS = 256;
 
 /** A term of the query, as the second pass needs it. */
 interface Keyword {
   forms: Matches;
+  lookalikes: Matches;
   rarity: number;
+  /** Its rarity, as if the collection were not small. In a handful of entries, every word would seem common. */
+  weight: number;
+}
+
+export interface Ranking {
+  hits: { entry: number; score: number }[];
+  /** How much of the query an entry holds: as a part of it, and as a number of words that are in no other entry. */
+  evidenceIn(entry: number): { share: number; rareWords: number };
 }
 
 /** Ranks a collection as it is now: by BM25, and then the best again by how near their keywords stand. */
@@ -42,7 +52,7 @@ export class Ranker {
     this.#scores = new Tally(collection.size);
   }
 
-  rank(query: string, limit: number): { entry: number; score: number }[] {
+  rank(query: string, limit: number): Ranking {
     const { vocabulary } = this.#collection;
     const all = termsOf(query.slice(0, MAX_QUERY_CHARACTERS));
     const terms = [...new Set(all)].slice(0, MAX_QUERY_TERMS);
@@ -54,24 +64,39 @@ export class Ranker {
     this.#scores.clear();
     const keywords = terms
       .filter((term) => !isFiller(term))
-      .map((term) => this.#scoreKeyword(vocabulary.circlesOf(term, stem), importance(term)));
+      .map((term) => this.#scoreKeyword(term, vocabulary.circlesOf(term, stem), importance(term)));
     for (const term of terms.filter(isFiller)) this.#scoreFiller(vocabulary.idOf(term));
 
     const keywordOf = new Map(keywords.flatMap((keyword) => [...keyword.forms.keys()].map((id) => [id, keyword])));
     for (const entry of this.#scores.top(RERANKED)) {
       this.#scores.add(entry, NEARNESS_WEIGHT * this.#nearness(entry, keywordOf));
     }
-    return this.#scores.top(limit).map((entry) => ({ entry, score: this.#scores.of(entry) }));
+    return {
+      hits: this.#scores.top(limit).map((entry) => ({ entry, score: this.#scores.of(entry) })),
+      evidenceIn: (entry) => this.#evidence(entry, keywords),
+    };
+  }
+
+  #evidence(entry: number, keywords: Keyword[]): ReturnType<Ranking['evidenceIn']> {
+    const held = new Set(this.#collection.textOf(entry));
+    let found = 0;
+    let sought = 0;
+    for (const { lookalikes, weight } of keywords) {
+      sought += weight;
+      found += weight * Math.max(0, ...[...lookalikes].map(([id, likeness]) => (held.has(id) ? likeness : 0)));
+    }
+    return { share: found / sought, rareWords: found / this.#weight(1) };
   }
 
   /** Each circle is scored as one term. It holds the circle before it, so only the new terms are counted. */
-  #scoreKeyword(circles: [Matches, Matches, Matches], importance: number): Keyword {
-    const keyword = { forms: circles[1], rarity: 0 };
+  #scoreKeyword(term: string, circles: [Matches, Matches, Matches], importance: number): Keyword {
+    const keyword = { forms: circles[1], lookalikes: circles[2], rarity: 0, weight: 0 };
     this.#counts.clear();
     let weight = 0;
     for (const [position, circle] of circles.entries()) {
       for (const [id, likeness] of circle) if (!circles[position - 1]?.has(id)) this.#count(id, likeness);
       if (circle === keyword.forms) keyword.rarity = this.#rarity();
+      if (circle === keyword.forms) keyword.weight = partOfWord(term) * this.#weight(this.#counts.ids.length);
       weight += CIRCLE_WEIGHTS[position] ?? 0;
       if (circles[position + 1]?.size === circle.size) continue;
       const worth = importance * weight * this.#rarity();
@@ -122,7 +147,11 @@ export class Ranker {
   /** The inverse document frequency of what was just counted. */
   #rarity(): number {
     const holders = this.#counts.ids.length;
-    return Math.log(1 + (this.#collection.size - holders + 0.5) / (holders + 0.5));
+    return Math.log(1 + (this.#collection.remaining - holders + 0.5) / (holders + 0.5));
+  }
+
+  #weight(holders: number): number {
+    return Math.log(1 + (this.#collection.remaining + IMAGINED_ENTRIES) / Math.max(1, holders));
   }
 
   #saturate(entry: number, count: number): number {

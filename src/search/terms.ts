@@ -31,6 +31,11 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
+const STARTS_PAIRED = new RegExp(`^[${PAIRED}]`, 'u');
+
+/** How much of a word a term is. A character is about half of one, and many pairs straddle two. */
+export const partOfWord = (term: string): number => (STARTS_PAIRED.test(term) ? (term.length > 1 ? 0.2 : 0.5) : 1);
+
 export const withoutAccents = (term: string): string =>
   term
     .normalize('NFD')

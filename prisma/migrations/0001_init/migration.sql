@@ -140,6 +140,65 @@ CREATE TABLE "Permission" (
 );
 
 -- CreateTable
+CREATE TABLE "KnowledgeSource" (
+    "id" SERIAL NOT NULL,
+    "bot" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "location" TEXT NOT NULL,
+    "upload" BYTEA,
+    "mediaType" TEXT,
+    "since" BIGINT NOT NULL,
+    "asked" INTEGER NOT NULL DEFAULT 0,
+    "answered" INTEGER NOT NULL DEFAULT 0,
+    "notify" TEXT,
+    "done" INTEGER NOT NULL DEFAULT 0,
+    "total" INTEGER,
+    "error" TEXT,
+    "warnings" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "readAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "KnowledgeSource_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "KnowledgeDocument" (
+    "id" SERIAL NOT NULL,
+    "sourceId" INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "url" TEXT,
+    "warnings" TEXT[],
+    "size" INTEGER,
+
+    CONSTRAINT "KnowledgeDocument_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "KnowledgePassage" (
+    "id" SERIAL NOT NULL,
+    "documentId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "heading" TEXT,
+    "page" INTEGER,
+    "text" TEXT NOT NULL,
+    "terms" TEXT NOT NULL,
+
+    CONSTRAINT "KnowledgePassage_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "KnowledgeVector" (
+    "id" SERIAL NOT NULL,
+    "passageId" INTEGER NOT NULL,
+    "model" TEXT NOT NULL,
+    "vector" BYTEA NOT NULL,
+    "signs" BYTEA NOT NULL,
+
+    CONSTRAINT "KnowledgeVector_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "UsageDay" (
     "day" TIMESTAMPTZ(3) NOT NULL,
     "bot" TEXT NOT NULL,
@@ -282,6 +341,18 @@ CREATE INDEX "File_turnId_idx" ON "File"("turnId");
 CREATE INDEX "Permission_holder_tool_idx" ON "Permission"("holder", "tool");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "KnowledgeSource_bot_kind_location_key" ON "KnowledgeSource"("bot", "kind", "location");
+
+-- CreateIndex
+CREATE INDEX "KnowledgeDocument_sourceId_idx" ON "KnowledgeDocument"("sourceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "KnowledgePassage_documentId_position_key" ON "KnowledgePassage"("documentId", "position");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "KnowledgeVector_passageId_key" ON "KnowledgeVector"("passageId");
+
+-- CreateIndex
 CREATE INDEX "AuditEvent_at_idx" ON "AuditEvent"("at");
 
 -- AddForeignKey
@@ -295,6 +366,15 @@ ALTER TABLE "Outbox" ADD CONSTRAINT "Outbox_conversationId_fkey" FOREIGN KEY ("c
 
 -- AddForeignKey
 ALTER TABLE "File" ADD CONSTRAINT "File_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "KnowledgeDocument" ADD CONSTRAINT "KnowledgeDocument_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "KnowledgeSource"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "KnowledgePassage" ADD CONSTRAINT "KnowledgePassage_documentId_fkey" FOREIGN KEY ("documentId") REFERENCES "KnowledgeDocument"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "KnowledgeVector" ADD CONSTRAINT "KnowledgeVector_passageId_fkey" FOREIGN KEY ("passageId") REFERENCES "KnowledgePassage"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ToolDefinition" ADD CONSTRAINT "ToolDefinition_serverId_fkey" FOREIGN KEY ("serverId") REFERENCES "ToolServer"("id") ON DELETE CASCADE ON UPDATE CASCADE;

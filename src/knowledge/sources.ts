@@ -1,0 +1,116 @@
+import type { Core } from '../core.ts';
+import { statement } from '../store/database.ts';
+import { isAddress } from './location.ts';
+
+/** Sent when what a search can find has changed. */
+export const KNOWLEDGE_CHANGED = 'knowledge';
+export const VECTORS_ADDED = 'knowledge-vectors';
+/** The queue whose jobs wake a worker to read a source. */
+export const INGESTION = 'ingestion';
+
+export type SourceKind = 'web' | 'local' | 'upload';
+
+export type Source = {
+  id: number;
+  bot: string;
+  kind: SourceKind;
+  /** An address, an absolute path, or an upload's name. For admins only. */
+  location: string;
+  /** A failed source still has the content of its last good reading. */
+  state: 'waiting' | 'reading' | 'ready' | 'failed';
+  /** In files or pages, while it is being read. */
+  progress: { done: number; total: number } | null;
+  documents: number;
+  passages: number;
+  /** Its passages that the current embedding model has seen. */
+  embedded: number;
+  error: string | null;
+  warnings: string[];
+  readAt: Date | null;
+};
+
+/**
+ * SQL: `source` is still listed in the settings, and its bot has not been deleted since it was added. Every reader
+ * checks this, so a removal takes effect with the change of settings, however much later the rows are deleted.
+ */
+export const IS_WANTED = `
+  (source.kind = 'upload' OR coalesce(
+    (SELECT document->'bots' FROM "Settings")->source.bot->'knowledge' ? source.location, false))
+  AND NOT EXISTS (
+    SELECT FROM "SettingsChange" change
+    WHERE change.id > source.since AND change.path = ARRAY['bots', source.bot] AND change.after IS NULL)`;
+
+/** SQL: each `document` that a search may find, with its `source`. */
+export const FINDABLE = `"KnowledgeSource" source JOIN "KnowledgeDocument" document
+  ON document."sourceId" = source.id AND document.size IS NOT NULL AND ${IS_WANTED}`;
+
+const LAST_CHANGE = '(SELECT coalesce(max(id), 0) FROM "SettingsChange")';
+
+const LIST = statement<Source>(
+  'list-sources',
+  `SELECT id, bot, kind, location, error, warnings, "readAt", stored.*,
+     CASE WHEN total IS NOT NULL THEN 'reading' WHEN asked > answered OR asked = 0 THEN 'waiting'
+       WHEN error IS NOT NULL THEN 'failed' ELSE 'ready' END AS state,
+     CASE WHEN total IS NOT NULL THEN json_build_object('done', done, 'total', total) END AS progress,
+     (SELECT count(*)::int FROM "KnowledgeDocument" document
+        JOIN "KnowledgePassage" passage ON passage."documentId" = document.id
+        JOIN "KnowledgeVector" vector ON vector."passageId" = passage.id
+      WHERE $2::text IS NOT NULL AND document."sourceId" = source.id AND vector.model = $2) AS embedded
+   FROM "KnowledgeSource" source, LATERAL (
+     SELECT count(size)::int AS documents, coalesce(sum(size), 0)::int AS passages
+     FROM "KnowledgeDocument" WHERE "sourceId" = source.id) stored
+   WHERE bot = $1 AND ${IS_WANTED} ORDER BY id`,
+);
+
+/** A bot's sources, oldest first. */
+export const listSources = ({ database, env }: Pick<Core, 'database' | 'env'>, bot: string): Promise<Source[]> =>
+  database.run(LIST, bot, env.ERRAND_EMBEDDING_MODEL);
+
+const DROP_UNWANTED = statement('drop-sources', `DELETE FROM "KnowledgeSource" source WHERE NOT (${IS_WANTED})`);
+const ADD_LISTED = statement(
+  'add-listed-sources',
+  `INSERT INTO "KnowledgeSource" (bot, kind, location, since, asked)
+   SELECT bot, kind, location, ${LAST_CHANGE}, (kind = 'web')::int
+   FROM json_populate_recordset(NULL::"KnowledgeSource", $1) listed
+   WHERE NOT EXISTS (
+     SELECT FROM "KnowledgeSource" WHERE (bot, kind, location) = (listed.bot, listed.kind, listed.location))
+   ON CONFLICT DO NOTHING`,
+);
+
+/** Makes the rows match the settings. A new address is due at once; a new path waits for the process that has it. */
+export async function matchSettings({ database, settings }: Pick<Core, 'database' | 'settings'>): Promise<void> {
+  await database.run(DROP_UNWANTED);
+  const listed = Object.entries((await settings.current()).bots).flatMap(([bot, { knowledge }]) =>
+    knowledge.map((location) => ({ bot, location, kind: isAddress(location) ? 'web' : 'local' })),
+  );
+  if (listed.length > 0) await database.run(ADD_LISTED, JSON.stringify(listed));
+}
+
+const SAVE_UPLOAD = statement<{ id: number }>(
+  'save-upload',
+  `INSERT INTO "KnowledgeSource" (bot, kind, location, "mediaType", upload, since, asked, notify)
+   VALUES ($1, 'upload', $2, $3, $4, ${LAST_CHANGE}, 1, $5)
+   ON CONFLICT (bot, kind, location) DO UPDATE
+   SET "mediaType" = $3, upload = $4, asked = "KnowledgeSource".asked + 1, notify = $5 RETURNING id`,
+);
+
+/** Stores a file from chat as due, in place of the bot's earlier one of that name. */
+export async function saveUpload(
+  core: Core,
+  upload: { bot: string; name: string; mediaType?: string; data: Uint8Array; notify: string },
+): Promise<void> {
+  const { bot, name, mediaType, data, notify } = upload;
+  await matchSettings(core);
+  const [saved] = await core.database.run(SAVE_UPLOAD, bot, name, mediaType, data, notify);
+  core.queues?.add(INGESTION, String(saved?.id));
+}
+
+const ASK = statement(
+  'ask-for-reading',
+  'UPDATE "KnowledgeSource" SET asked = asked + 1, notify = coalesce($2, notify) WHERE id = $1',
+);
+
+export async function askForReading({ database, queues }: Core, id: number, notify?: string): Promise<void> {
+  await database.run(ASK, id, notify);
+  queues?.add(INGESTION, String(id));
+}
