@@ -1,64 +1,91 @@
+import { createHash } from 'node:crypto';
+import type { Context } from 'hono';
 import { html } from 'hono/html';
-import type { Field, Form, FormValues, Reply } from '../channel/content.ts';
-import type { Interaction } from '../channel/host.ts';
+import type { Field, Form, FormValues } from '../channel/content.ts';
 import { notify } from '../channel/outbox.ts';
 import { runAction } from '../commands/actions.ts';
 import type { Core } from '../core.ts';
 import type { App } from './app.ts';
 import { readBody } from './body.ts';
 import { formLinks } from './form-link.ts';
-import { page } from './page.ts';
+import { markdownToHtml } from './markdown.ts';
+import { page, spentLinkPage } from './page.ts';
 
-const SPENT = html`<p>It was used already, or it has expired. Ask for a new one in your chat.</p>`;
+/** Longer than any link lives, so a submission that a crash cut short is never repeated. */
+const HOLD_MS = 3_600_000;
 
 /** The web's stand-in for a native form, where a platform has none that fits. */
 export function formRoutes(app: App, core: Core): void {
   app.get(formLinks.path, async (context) => {
     const link = await formLinks.peek(core, context.req.param('token'));
-    return link
-      ? page(context, link.form.title, formHtml(link.form))
-      : page(context, 'This link no longer works', SPENT, 410);
+    return link ? page(context, link.form.title, formHtml(link.form)) : spentLinkPage(context);
   });
 
   app.post(formLinks.path, async (context) => {
+    const token = context.req.param('token');
     const posted = new URLSearchParams(await readBody(context.env.incoming));
-    const link = await formLinks.spend(core, context.req.param('token'));
-    if (!link) return page(context, 'This link no longer works', SPENT, 410);
-    const { form, ...interaction } = link;
-    const reply = await runAction(core, { ...interaction, action: form.action, values: valuesOf(form, posted) });
-    await sendOn(core, interaction, reply);
-    const body = html`<p>${reply.markdown ?? 'You can close this page and go back to your chat.'}</p>`;
-    return page(context, reply.failed ? 'That did not work' : 'Done', body, reply.failed ? 400 : 200);
+    if (!(await formLinks.peek(core, token))) return spentLinkPage(context);
+
+    // One submission at a time holds the link. It lets go only of one that was refused, and so changed nothing.
+    const key = `form:${createHash('sha256').update(token).digest('base64url')}`;
+    const hold = (amount: number) => core.counters.add(key, amount, new Date(Date.now() + HOLD_MS));
+    const response = (await hold(1)).count === 1 ? await submit(context, core, token, posted) : spentLinkPage(context);
+    await hold(-1);
+    return response;
   });
 }
 
-/** What follows a form, such as a wizard's next step, goes to the person's direct messages. */
-async function sendOn(core: Core, { person }: Interaction, { card }: Reply): Promise<void> {
-  if (card) await notify(core, person.id, { kind: 'card', card });
+async function submit(context: Context, core: Core, token: string, posted: URLSearchParams) {
+  const link = await formLinks.peek(core, token);
+  if (!link) return spentLinkPage(context);
+  const { form, ...interaction } = link;
+  const values = valuesOf(form, posted);
+  const { markdown, card, failed } = await runAction(core, { ...interaction, action: form.action, values });
+  if (failed) {
+    const problem = html`<div class="notice bad" role="alert">${markdownToHtml(markdown ?? 'That did not work.')}</div>`;
+    return page(context, form.title, html`${problem}${formHtml(form, values)}`, 400);
+  }
+
+  await formLinks.spend(core, token);
+  // What follows a form, such as a wizard's next step, goes to the person's direct messages.
+  if (card) await notify(core, interaction.person.id, { kind: 'card', card });
+  const next = card ? 'The next step is in your direct messages.' : 'You can close this page and go back to your chat.';
+  return page(context, 'Done', html`${markdownToHtml(markdown ?? '')}<p class="quiet">${next}</p>`);
 }
 
 function valuesOf({ fields }: Form, posted: URLSearchParams): FormValues {
-  const entries = fields.map(({ name, type }) => [name, type === 'choices' ? posted.getAll(name) : posted.get(name)]);
+  const entries = fields.map(({ name, type }) => [
+    name,
+    // Browsers send line breaks as CRLF, which no chat form does.
+    type === 'choices' ? posted.getAll(name) : posted.get(name)?.replaceAll('\r\n', '\n'),
+  ]);
   return Object.fromEntries(entries.filter(([, value]) => value?.length));
 }
 
-const formHtml = ({ intro, fields, submitLabel = 'Submit' }: Form) =>
-  html`<p>${intro}</p><form method="post">${fields.map(fieldHtml)}<button>${submitLabel}</button></form>`;
+/** `typed` is what was sent before. A secret is never sent back. */
+function formHtml({ intro, fields, submitLabel = 'Submit' }: Form, typed?: FormValues) {
+  const inputs = fields.map((field) =>
+    fieldHtml(field, typed && field.type !== 'secret' ? typed[field.name] : field.initial),
+  );
+  return html`${intro && html`<p class="lines">${intro}</p>`}<form method="post">${inputs}<button>${submitLabel}</button></form>`;
+}
 
-function fieldHtml(field: Field) {
-  const { name, label, hint } = field;
-  const required = field.optional ? '' : 'required';
+function fieldHtml(field: Field, value: string | string[] | undefined) {
+  const { name, type, optional } = field;
+  const label = html`${field.label}${optional && html` <span class="quiet">(optional)</span>`}`;
+  const hint = field.hint && html`<small>${field.hint}</small>`;
+  const required = optional || type === 'choices' ? '' : 'required';
   if ('options' in field) {
-    const type = field.type === 'choice' ? 'radio' : 'checkbox';
+    const chosen = new Set([value].flat());
     const options = field.options.map(
-      ({ value, label }) =>
-        html`<label><input type="${type}" name="${name}" value="${value}" ${field.initial?.includes(value) ? 'checked' : ''}> ${label}</label>`,
+      (option) =>
+        html`<label><input type="${type === 'choice' ? 'radio' : 'checkbox'}" name="${name}" value="${option.value}" ${chosen.has(option.value) ? 'checked' : ''} ${required}> ${option.label}</label>`,
     );
-    return html`<fieldset><legend>${label}</legend>${options}<small>${hint}</small></fieldset>`;
+    return html`<fieldset><legend>${label}</legend>${options}${hint}</fieldset>`;
   }
   const input =
-    field.type === 'paragraph'
-      ? html`<textarea name="${name}" ${required}>${field.initial}</textarea>`
-      : html`<input type="${field.type === 'secret' ? 'password' : 'text'}" name="${name}" value="${field.initial}" autocomplete="off" ${required}>`;
-  return html`<label>${label}${input}<small>${hint}</small></label>`;
+    type === 'paragraph'
+      ? html`<textarea name="${name}" rows="6" ${required}>${value}</textarea>`
+      : html`<input type="${type === 'secret' ? 'password' : 'text'}" name="${name}" value="${value}" autocomplete="off" ${required}>`;
+  return html`<label>${label}${input}${hint}</label>`;
 }
