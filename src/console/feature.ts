@@ -1,3 +1,7 @@
 import type { Feature } from '../feature.ts';
+import { consoleCommand } from './command.ts';
 
-export const consoleFeature: Feature = {};
+export const consoleFeature: Feature = {
+  commands: [consoleCommand],
+  routes: async (app, core) => (await import('./routes.ts')).consoleRoutes(app, core),
+};

@@ -1,0 +1,135 @@
+import { text } from 'node:stream/consumers';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { calls } from '../fakes/model.ts';
+import { shown } from '../support/deployment.ts';
+import { useConsole } from './set-up.ts';
+
+const MARKUP = '<img src=x><script>document.title="run"</script>';
+const PAGES = ['overview', 'conversations', 'requests', 'audit'];
+const PATHS = [...PAGES, 'conversations/read?id=x', 'audit/export?format=csv'];
+
+const { errand, newPage, linkFor, signIn } = useConsole(async () => {});
+
+let page;
+const content = (from = page) => from.locator('main').innerText();
+async function follow(role, name, from = page) {
+  const loaded = from.waitForEvent('load');
+  await from.getByRole(role, { name }).first().click();
+  await loaded;
+}
+
+beforeAll(async () => {
+  const direct = errand.platform.direct('bob');
+  const answer = `**Shipped** ${MARKUP} ![picture](${errand.url}/picture) [go](javascript:void(0))\n\n|a|\n|-:|\n|1|`;
+  await direct.say('bob', `${MARKUP} ${errand.model.script(calls(['get_order', { id: MARKUP }]), answer).cue}`);
+  await shown(direct, 'Shipped');
+  await (await errand.askForRefund()).chat.button('Approve');
+  page = await signIn('admin');
+});
+
+describe('signing in', () => {
+  test('takes a link that only an admin gets, which opening does not spend and using does', async () => {
+    expect(await linkFor('alice')).toBeUndefined();
+    const link = await linkFor('admin');
+    const visitor = await newPage();
+    expect((await fetch(link)).status).toBe(200);
+    await visitor.goto(link);
+    await visitor.keyboard.press('Tab');
+    await visitor.keyboard.press('Enter');
+    await visitor.waitForURL('overview');
+    const [cookie] = await visitor.context().cookies();
+    expect(cookie).toMatchObject({ httpOnly: true, sameSite: 'Strict', path: '/errand/console/' });
+    expect((await fetch(link)).status).toBe(410);
+
+    await follow('button', 'Sign out', visitor);
+    await visitor.context().addCookies([cookie]);
+    expect((await visitor.goto('overview')).status()).toBe(401);
+  });
+
+  test.for(PATHS)('is needed for %s', async (path) => {
+    expect((await fetch(`${errand.url}/console/${path}`)).status).toBe(401);
+  });
+
+  test('ends for an admin who is removed, and their unused link dies too', async () => {
+    await errand.reconfigure(({ admins }) => admins.push(errand.platform.people.bob));
+    const removed = await signIn('bob');
+    await removed.goto(await linkFor('bob'));
+    await errand.reconfigure(({ admins }) => admins.pop());
+    await follow('button', 'Sign in', removed);
+    expect(await content(removed)).toContain('no longer works');
+    expect((await removed.goto('audit')).status()).toBe(401);
+    expect(await removed.context().cookies()).toEqual([]);
+  });
+
+  test('works for the operator, from a shell', async () => {
+    const [link] = (await errand.cli(['console'])).stdout.match(/http\S+/);
+    const operator = await newPage();
+    await operator.goto(link);
+    await follow('button', 'Sign in', operator);
+    expect(await operator.title()).toBe('Overview · Errand');
+  });
+});
+
+test('a form from another site is refused, even with the cookie', async () => {
+  const headers = { origin: 'http://127.0.0.1:1', 'sec-fetch-site': 'same-site' };
+  expect((await page.request.post('sign-out', { headers, form: {} })).status()).toBe(403);
+  expect((await page.goto('overview')).status()).toBe(200);
+});
+
+test('the overview has the charts, each connection and the budgets', async () => {
+  await page.goto('overview');
+  expect(await page.getByRole('img').count()).toBe(5);
+  expect(await content()).toMatch(/Turns\s+2\s.*Tokens\s+330\s.*Tool calls\s+2\s.*Failures\s+0\s/s);
+  expect(await content()).toMatch(/ready.+slack.+orders\s+3 tools over MCP.+for the organisation\s+330 of 5B/s);
+});
+
+test("a private transcript is audited when opened, and people's and models' markup stays text", async () => {
+  await page.goto('conversations');
+  await follow('link', 'slack direct');
+  expect(await content()).toContain(`Shipped ${MARKUP} picture [go](javascript:void(0))`);
+  expect(await page.locator('.action').innerText()).toMatch(/orders\/get_order\s+succeeded/);
+  expect(await page.locator('main strong').innerText()).toBe('Shipped');
+  expect(await page.locator('main :is(img, script, a)').count()).toBe(0);
+
+  await page.goto('audit?kind=event');
+  expect(await content()).toContain('conversation.opened');
+});
+
+test('the audit filters, exports what it shows, and explains a bad filter', async () => {
+  await page.goto('audit');
+  await page.getByLabel('Outcome').selectOption('pending');
+  await follow('button', 'Filter');
+  expect(await page.locator('tbody tr').allInnerTexts()).toEqual([expect.stringContaining('orders/refund_order')]);
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Export CSV' }).click();
+  const lines = (await text(await (await download).createReadStream())).trim().split('\r\n');
+  expect(lines).toEqual([expect.stringMatching(/^at,kind/), expect.stringContaining('orders/refund_order')]);
+
+  expect((await page.goto('audit?since=soon')).status()).toBe(400);
+  expect(await content()).toContain('since: write a day');
+});
+
+test('the audit goes on from page to page', async () => {
+  await errand.sql(
+    `INSERT INTO "AuditEvent" (actor, action, detail) SELECT 'test:bulk', 'x', '{}' FROM generate_series(1, 60)`,
+  );
+  await page.goto('audit?person=test:bulk');
+  await follow('link', 'Older records');
+  expect(await page.locator('tbody tr').count()).toBe(10);
+});
+
+test('the open requests say who must decide', async () => {
+  await page.goto('requests');
+  expect(await content()).toMatch(
+    new RegExp(`orders/refund_order.+pending\\s+0 of 1 from ${errand.platform.people.alice}`, 's'),
+  );
+});
+
+test('no page is wider than a phone, and dark is dark', async () => {
+  const phone = await signIn('admin', { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
+  for (const path of PAGES) {
+    await phone.goto(path);
+    expect(await phone.evaluate('document.documentElement.scrollWidth'), path).toBe(360);
+  }
+  expect(await phone.evaluate('getComputedStyle(document.body).backgroundColor')).toBe('rgb(16, 18, 24)');
+});
