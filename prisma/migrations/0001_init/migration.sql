@@ -199,6 +199,49 @@ CREATE TABLE "KnowledgeVector" (
 );
 
 -- CreateTable
+CREATE TABLE "McpEndpoint" (
+    "id" TEXT NOT NULL,
+    "bot" TEXT NOT NULL,
+    "slug" TEXT NOT NULL,
+    "slugHash" TEXT NOT NULL,
+    "since" BIGINT NOT NULL,
+
+    CONSTRAINT "McpEndpoint_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "McpKey" (
+    "id" TEXT NOT NULL,
+    "endpointId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "McpKey_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "McpSignIn" (
+    "id" TEXT NOT NULL,
+    "endpointId" TEXT NOT NULL,
+    "person" TEXT NOT NULL,
+    "personName" TEXT,
+    "clientId" TEXT NOT NULL,
+    "clientName" TEXT NOT NULL,
+    "redirectHost" TEXT NOT NULL,
+    "accessHash" TEXT NOT NULL,
+    "accessExpiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "familyHash" TEXT NOT NULL,
+    "refreshHash" TEXT NOT NULL,
+    "refreshedAt" TIMESTAMPTZ(3) NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "McpSignIn_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "UsageDay" (
     "day" TIMESTAMPTZ(3) NOT NULL,
     "bot" TEXT NOT NULL,
@@ -353,6 +396,27 @@ CREATE UNIQUE INDEX "KnowledgePassage_documentId_position_key" ON "KnowledgePass
 CREATE UNIQUE INDEX "KnowledgeVector_passageId_key" ON "KnowledgeVector"("passageId");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "McpEndpoint_bot_key" ON "McpEndpoint"("bot");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "McpEndpoint_slugHash_key" ON "McpEndpoint"("slugHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "McpKey_hash_key" ON "McpKey"("hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "McpKey_endpointId_name_key" ON "McpKey"("endpointId", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "McpSignIn_accessHash_key" ON "McpSignIn"("accessHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "McpSignIn_familyHash_key" ON "McpSignIn"("familyHash");
+
+-- CreateIndex
+CREATE INDEX "McpSignIn_person_idx" ON "McpSignIn"("person");
+
+-- CreateIndex
 CREATE INDEX "AuditEvent_at_idx" ON "AuditEvent"("at");
 
 -- AddForeignKey
@@ -375,6 +439,12 @@ ALTER TABLE "KnowledgePassage" ADD CONSTRAINT "KnowledgePassage_documentId_fkey"
 
 -- AddForeignKey
 ALTER TABLE "KnowledgeVector" ADD CONSTRAINT "KnowledgeVector_passageId_fkey" FOREIGN KEY ("passageId") REFERENCES "KnowledgePassage"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "McpKey" ADD CONSTRAINT "McpKey_endpointId_fkey" FOREIGN KEY ("endpointId") REFERENCES "McpEndpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "McpSignIn" ADD CONSTRAINT "McpSignIn_endpointId_fkey" FOREIGN KEY ("endpointId") REFERENCES "McpEndpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ToolDefinition" ADD CONSTRAINT "ToolDefinition_serverId_fkey" FOREIGN KEY ("serverId") REFERENCES "ToolServer"("id") ON DELETE CASCADE ON UPDATE CASCADE;

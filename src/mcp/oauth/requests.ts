@@ -1,0 +1,49 @@
+// A sign-in between the browser that asked for it and the chat in which it is confirmed.
+import { randomInt } from 'node:crypto';
+import type { Person } from '../../channel/message.ts';
+import type { Core } from '../../core.ts';
+import { randomToken } from '../../support/token.ts';
+import { hashOf } from '../hash.ts';
+
+export const REQUEST_MINUTES = 10;
+const LIFETIME_MS = REQUEST_MINUTES * 60_000;
+/** No vowels, so that no code spells a word, and nothing that looks like a digit (RFC 8628). */
+const ALPHABET = 'BCDFGHJKLMNPQRSTVWXZ';
+
+/** What an app asked for. */
+export type Authorization = {
+  /** The endpoint's URL. */
+  resource: string;
+  bot: string;
+  clientId: string;
+  clientName: string;
+  redirectUri: string;
+  redirectHost: string;
+  state?: string;
+  codeChallenge: string;
+  /** Worth nothing until the request is confirmed. */
+  authorizationCode: string;
+};
+
+export type SignInRequest = Authorization & { shortCode: string; person?: Person; verdict?: 'confirmed' | 'denied' };
+
+const requestNote = (id: string) => `mcp-request:${id}`;
+const codeNote = (shortCode: string) => `mcp-short-code:${hashOf(shortCode.toUpperCase().replace(/[^A-Z0-9]/g, ''))}`;
+const randomGroup = () => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+
+export const findRequest = ({ notes }: Core, id: string) => notes.get<SignInRequest>(requestNote(id));
+export const takeRequest = ({ notes }: Core, id: string) => notes.take<SignInRequest>(requestNote(id));
+export const saveRequest = ({ notes }: Core, id: string, request: SignInRequest) =>
+  notes.set(requestNote(id), request, LIFETIME_MS);
+
+/** Returns the browser's ticket. The request's id is its hash, so what the chat sees of it cannot collect the sign-in. */
+export async function openRequest(core: Core, authorization: Authorization): Promise<string> {
+  const ticket = randomToken();
+  const shortCode = `${randomGroup()}-${randomGroup()}`;
+  await saveRequest(core, hashOf(ticket), { ...authorization, shortCode });
+  await core.notes.set(codeNote(shortCode), hashOf(ticket), LIFETIME_MS);
+  return ticket;
+}
+
+/** Gives the id of the request with this code, once, so that nobody who sees the code being sent can use it too. */
+export const spendShortCode = ({ notes }: Core, shortCode: string) => notes.take<string>(codeNote(shortCode));
