@@ -1,23 +1,17 @@
 import { z } from 'zod';
-import type { Place } from '../channel/message.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import type { SettingsDocument } from '../settings/schema.ts';
-import { spaceId } from '../settings/values.ts';
 import { UserError } from '../support/errors.ts';
+import { spaceNamed } from './names.ts';
+import { change } from './steps.ts';
 
-const space = spaceId.describe('The server or group, as platform:id. By default, this one').optional();
+const space = z.string().describe('By default, this server or group').default('here');
 
 const MEANING = {
   team: 'a team space: its members may use the tools and approve their own requests',
   community: 'a community: its members get only the tools opened to them, and an admin approves their requests',
 };
-
-function chosenSpace(named: string | undefined, place: Place): string {
-  const chosen = named ?? place.space;
-  if (!chosen) throw new UserError('Run this inside the server or group, or name it like `space=discord:900100`.');
-  return chosen;
-}
 
 function close(document: SettingsDocument, closed: string) {
   document.spaces &&= document.spaces.filter((open) => open !== closed);
@@ -32,9 +26,9 @@ const add = command({
     kind: z.enum(['community', 'team']).describe('Only a team may use every tool').default('community'),
     space,
   }),
-  async run({ kind, space: named }, { core, person, place }) {
-    const opened = chosenSpace(named, place);
-    await core.settings.change(person.id, (document) => {
+  async run({ kind, space: named }, caller) {
+    const opened = spaceNamed(named, caller);
+    await change(caller, (document) => {
       close(document, opened);
       const list = kind === 'team' ? 'spaces' : 'communities';
       document[list] = [...(document[list] ?? []), opened];
@@ -49,9 +43,9 @@ const remove = command({
   access: 'admin',
   input: z.object({ space }),
   suggest: { space: async ({ settings }) => [...settings.spaces, ...settings.communities] },
-  async run({ space: named }, { core, person, place }) {
-    const closed = chosenSpace(named, place);
-    const changes = await core.settings.change(person.id, (document) => close(document, closed));
+  async run({ space: named }, caller) {
+    const closed = spaceNamed(named, caller);
+    const changes = await change(caller, (document) => close(document, closed));
     if (changes.length === 0) throw new UserError(`\`${closed}\` is not one of the spaces that were opened.`);
     return say(`\`${closed}\` is closed.`);
   },

@@ -13,6 +13,8 @@ export type CommandContext = Caller & Pick<CommandRequest, 'id' | 'attachment'>;
 export interface Command<Input extends z.ZodObject = z.ZodObject> {
   name: CommandSummary['name'];
   summary: string;
+  /** More for `help COMMAND` and the reference, as sentences in which only backticks are markup. */
+  details?: string;
   /** A member is anyone whom the bot would answer in this place. */
   access: 'anyone' | 'member' | 'admin';
   /** Each argument arrives as text, by position or as `name=value`, and has a description. */
@@ -31,6 +33,16 @@ export const command = <Input extends z.ZodObject>(definition: Command<Input>): 
 
 export const commandsOf = ({ features }: Pick<Core, 'features'>): Command[] =>
   features.flatMap(({ commands = [] }) => commands);
+
+/** By their first word, in the order of first appearance. */
+export function familiesOf(commands: Command[]): Map<string, Command[]> {
+  const families = new Map<string, Command[]>();
+  for (const command of commands) {
+    const [word = ''] = command.name.split(' ');
+    families.set(word, [...(families.get(word) ?? []), command]);
+  }
+  return families;
+}
 
 export function requireAdmin({ core, settings, person }: Caller): void {
   if (isAdmin(core, settings, person.id)) return;

@@ -1,7 +1,7 @@
 import { describeMistake, explain, mistakesOf } from '../settings/validate.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
-import { type Command, usageOf } from './command.ts';
+import { type Command, familiesOf, usageOf } from './command.ts';
 
 /** `name=value` or a bare value. Quotes hold spaces together, also the curly ones that phones type. */
 const WORD = /(?:([^\s="'“‘]+)=)?(?:["“”]((?:\\.|[^"“”\\])*)["“”]|['‘]([^'’]*)['’]|(\S+))/gs;
@@ -30,9 +30,13 @@ export function findCommand(commands: Command[], line: string): { command: Comma
   }
   const names = commands.map(({ name }) => name);
   const group = names.filter((name) => name.startsWith(`${one} `));
-  const hint = group.length > 0 ? didYouMean(two, group) : didYouMean(two, names) || didYouMean(one, names);
-  const help = group.length > 0 ? `\`/errand help ${one}\`` : '`/errand help`';
-  throw new UserError(`There is no command "${two}".${second || group.length === 0 ? hint : ''} See ${help}.`);
+  if (group.length === 0) {
+    const hint = didYouMean(two, names) || didYouMean(one, [...familiesOf(commands).keys()]);
+    throw new UserError(`There is no command "${two}".${hint} See \`/errand help\`.`);
+  }
+  const problem = second ? `There is no command "${two}".${didYouMean(two, group)} ` : '';
+  const choices = group.map((name) => name.slice(one.length + 1)).join(', ');
+  throw new UserError(`${problem}\`/errand ${one}\` takes ${choices}. See \`/errand help ${one}\`.`);
 }
 
 /** Checks what was typed, and what the platform collected, against the command's own schema. */
@@ -42,10 +46,15 @@ export function parseInput(command: Command, text: string, collected: Record<str
   const refuse = (problem: string) => new UserError(`${problem}\nUsage: \`/errand ${usageOf(command)}\``);
 
   const words = wordsOf(text);
-  for (const word of words) {
-    const next = names.find((name) => !(name in given));
-    if (next && next === command.rest) {
-      given[next] = word === words.at(-1) && !word.name ? word.value : text.slice(word.at).trim();
+  const isFree = (name?: string): name is string => names.some((known) => known === name && !(known in given));
+  for (const [index, word] of words.entries()) {
+    const next = names.find(isFree);
+    if (next && next === command.rest && (word.name === next || !isFree(word.name))) {
+      // Named arguments may also close the line, as in `tool on orders/* bot=billing`.
+      const end = words.findLastIndex(({ name }, at) => at === index || name === next || !isFree(name)) + 1;
+      for (const { name = '', value } of words.slice(end)) given[name] = value;
+      const isOneWord = end === index + 1 && (!word.name || word.name === next);
+      given[next] = isOneWord ? word.value : text.slice(word.at, words[end]?.at).trim();
       break;
     }
     if (word.name && names.includes(word.name)) given[word.name] = word.value;

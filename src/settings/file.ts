@@ -31,6 +31,8 @@ type Problem = [offset: number, problem: string];
 const MAY_BE_BARE = /^bots\/[^/]+(\/tools\/.+)?$/;
 /** `${NAME}`, or `$${NAME}` for the text itself. */
 const VARIABLE = /\$(\$?)\{(\w+)\}/g;
+/** A leading zero, or more digits than a number holds. */
+const LOSES_DIGITS = /^(0\d+|-?\d{17,})$/;
 /** One letter before the colon is a Windows drive. */
 const ADDRESS = /^[a-z][a-z+]+:/i;
 
@@ -82,7 +84,7 @@ function misreadings(yaml: Document): Problem[] {
       }
     },
     Scalar(_, { value, source = '', range }) {
-      if (typeof value !== 'number' || !(/^0\d/.test(source) || Math.abs(value) > Number.MAX_SAFE_INTEGER)) return;
+      if (typeof value !== 'number' || !LOSES_DIGITS.test(source)) return;
       problems.push([range?.[0] ?? 0, `this would lose digits as a number. ${AS_TEXT}`]);
     },
   });

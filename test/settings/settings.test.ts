@@ -1,32 +1,7 @@
-import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { readConfigFile, writeConfigFile } from '../../src/settings/file.ts';
-import { openSettings } from '../../src/settings/store.ts';
-import { openDatabase } from '../../src/store/database.ts';
-import { createVault } from '../../src/store/vault.ts';
-import { createLog } from '../../src/support/log.ts';
-import { scratchFolder } from '../support/errand.ts';
-import { createDatabase } from '../support/services.ts';
-
-const folder = scratchFolder();
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function read(text, name = 'errand.yaml') {
-  writeFileSync(join(folder, name), text);
-  return readConfigFile(join(folder, name), { TOKEN: 'top-secret' });
-}
-
-async function open() {
-  const database = openDatabase(await createDatabase(), createLog('silent'));
-  onTestFinished(database.close);
-  const settings = await openSettings(database, createVault('ab'.repeat(32)), { on() {}, async send() {} });
-  return {
-    database,
-    settings,
-    apply: async (text, name, atStart = true) => settings.applyFile(await read(text, name), atStart),
-  };
-}
+import { expect, test } from 'vitest';
+import { writeConfigFile } from '../../src/settings/file.ts';
+import { folder, open, read } from './set-up.ts';
 
 const FILE = `admins: [slack:U1, slack:U2]
 servers:
@@ -64,6 +39,32 @@ test.for([
   ],
   ['orders/refund_order', 'refund_order', 'line 11: bots.main.tools.refund_order: write server/tool'],
   ['    tools:', '\ttools:', 'line 9: '],
+  ['slack:U2', '1001', 'line 1: admins.1: this was read as a number. Write an id with its platform'],
+  ['slack:U2', '900100900100900100', 'line 1: this would lose digits as a number'],
+  ['slack:U2', 'slack: U2', 'line 1: admins.1: take out the space after the colon'],
+  ['slack:U2', 'slack:group:S1', 'line 1: admins: slack:group:S1 is a group'],
+  ['orders/refund_order', 'orders/get_order', 'line 11: "orders/get_order" is written twice'],
+  [
+    '    tools:',
+    '    delegates: [billing]\n    tools:',
+    'line 9: bots.main.delegates: there is no bot called "billing"',
+  ],
+  [
+    'confirm: false',
+    'who: [group:leads]',
+    'line 10: bots.main.tools.orders/get_order.who: there is no group called "leads"',
+  ],
+  [
+    'confirm: false',
+    'rules: [{ approvers: [slack:U1, slack:U1], quorum: 2 }]',
+    'quorum: 2 approvals cannot come from 1',
+  ],
+  [
+    '  main:',
+    '  a: { channels: [slack:C1] }\n  main:\n    channels: [slack:C1]',
+    'line 9: bots.main.channels: slack:C1 is also bound to a',
+  ],
+  ['servers:', 'links: { "a:1": "b:2", "b:2": "c:3" }\nservers:', 'line 2: links.a:1: b:2 is itself linked to c:3'],
 ])('changing %j to %j names the line and the fix, and applies nothing', async ([right, wrong, message]) => {
   const { settings, apply } = await open();
   await expect(apply(FILE.replace(right, wrong))).rejects.toThrow(message);
@@ -125,4 +126,53 @@ test("changing a server's address clears a secret that was not given with the ne
   expect(settings.known().servers.orders.auth.token).toBeUndefined();
   await apply(FILE.replace('orders.example', 'second.example'));
   expect(settings.known().servers.orders.auth.token).toBeUndefined();
+});
+
+test("a file's new key does not go to an address that was given in chat", async () => {
+  const { settings, apply } = await open();
+  const file = (apiKey) => `bots: { main: { providers: { openai: { apiKey: ${apiKey} } } } }`;
+  await apply(file('first'));
+  await settings.change('slack:U1', ({ bots }) =>
+    Object.assign(bots.main.providers.openai, { url: 'https://example.com' }),
+  );
+  await apply(file('second'));
+  expect(settings.known().bots.main.providers.openai).toEqual({ url: 'https://example.com' });
+});
+
+test('a key in an address is in no row, record or export, and an export applies without losing it', async () => {
+  const { database, settings, apply } = await open();
+  await apply(FILE.replace('/mcp', '/mcp?team=7&api_key=in-the-query'));
+  const exported = writeConfigFile(await settings.document());
+  const rows = await Promise.all([
+    database.prisma.settings.findMany(),
+    database.prisma.settingsChange.findMany({ omit: { id: true } }),
+  ]);
+  expect(JSON.stringify([rows, exported])).not.toContain('in-the-query');
+  expect(await apply(exported, 'export.yaml', false)).toEqual([]);
+
+  const empty = await open();
+  await empty.apply(exported);
+  expect(empty.settings.known().servers.orders.url).toBe('https://orders.example.com/mcp?team=7');
+});
+
+test('the file and chat add to the same lists, and what the file deletes leaves no reference behind', async () => {
+  const { settings, apply } = await open();
+  await apply(`${FILE}    channels: [slack:C1]\n  billing:\ngroups: { leads: [slack:U1] }`);
+  await settings.change('slack:U1', ({ bots, groups }) => {
+    Object.assign(groups, { leads: ['slack:U1', 'slack:U2'], night: ['slack:U3'] });
+    Object.assign(bots.main, { channels: ['slack:C1', 'slack:C2'], delegates: ['billing'] });
+    bots.main.tools['orders/add_note'] = {};
+  });
+  await apply('bots: { main: { channels: [slack:C3] } }');
+  expect(await settings.document()).toEqual({
+    servers: {},
+    groups: { leads: ['slack:U2'], night: ['slack:U3'] },
+    bots: { main: { channels: ['slack:C2', 'slack:C3'], delegates: [], tools: {} } },
+  });
+});
+
+test("knowledge paths start from the file's folder, and a Windows editor's encoding reads the same", async () => {
+  const text = '\ufeffbots:\r\n  main:\r\n    knowledge: [./café, https://example.com/faq]\r\n';
+  const { document } = await read(Buffer.from(text, 'utf16le'));
+  expect(document.bots.main.knowledge).toEqual([join(folder, 'café'), 'https://example.com/faq']);
 });

@@ -1,0 +1,34 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { readConfigFile } from '../../src/settings/file.ts';
+import { openSettings } from '../../src/settings/store.ts';
+import { openDatabase } from '../../src/store/database.ts';
+import { createVault } from '../../src/store/vault.ts';
+import { createLog } from '../../src/support/log.ts';
+import { scratchFolder } from '../support/errand.ts';
+import { createDatabase } from '../support/services.ts';
+
+export const folder = scratchFolder();
+const database = openDatabase(await createDatabase(), createLog('silent'));
+afterAll(async () => {
+  rmSync(folder, { recursive: true });
+  await database.close();
+});
+
+export function read(text, name = 'errand.yaml') {
+  writeFileSync(join(folder, name), text);
+  return readConfigFile(join(folder, name), { TOKEN: 'top-secret' });
+}
+
+/** The settings of an empty deployment. Those opened before are gone. */
+export async function open() {
+  const { prisma } = database;
+  await Promise.all([prisma.settings, prisma.appliedFile, prisma.settingsChange].map((table) => table.deleteMany()));
+  const settings = await openSettings(database, createVault('ab'.repeat(32)), { on() {}, async send() {} });
+  return {
+    database,
+    settings,
+    apply: async (text, name, atStart = true) => settings.applyFile(await read(text, name), atStart),
+  };
+}
