@@ -42,8 +42,20 @@ async function changeRules(caller: Caller, bot: string, { id }: Tool, change: (r
   return say(describeRules(id, rulesOf(await caller.core.settings.document(), bot, id)));
 }
 
-function describeRule({ when, from, in: places, outcome = 'ask', approvers, quorum = 1, ...more }: WrittenRule): string {
-  const scope = [describeConditions(when), from && `from ${from.join(', ')}`, places && `in ${places.join(', ')}`].filter(Boolean);
+function describeRule({
+  when,
+  from,
+  in: places,
+  outcome = 'ask',
+  approvers,
+  quorum = 1,
+  ...more
+}: WrittenRule): string {
+  const scope = [
+    describeConditions(when),
+    from && `from ${from.join(', ')}`,
+    places && `in ${places.join(', ')}`,
+  ].filter(Boolean);
   const result = [
     outcome === 'ask' ? `ask ${approvers ? `${quorum} of ${describeApprovers(approvers)}` : 'the requester'}` : outcome,
     more.requesterCounts && 'the requester counts',
@@ -56,13 +68,17 @@ function describeRule({ when, from, in: places, outcome = 'ask', approvers, quor
 const describeRules = (id: string, rules: WrittenRule[]) =>
   rules.length === 0
     ? `\`${id}\` has no rules, so its confirm setting decides.`
-    : [`The rules of \`${id}\`. The first match decides:`, ...rules.map((one, index) => `${index + 1}: ${describeRule(one)}`)].join('\n');
+    : [
+        `The rules of \`${id}\`. The first match decides:`,
+        ...rules.map((one, index) => `${index + 1}: ${describeRule(one)}`),
+      ].join('\n');
 
 /** A condition on an argument that the tool lacks would catch every call, which is safe but never meant. */
 function checkArgumentNames(paths: string[], { id, offer: { inputSchema } }: Tool): void {
   const known = Object.keys(isObject(inputSchema.properties) ? inputSchema.properties : {});
   const unknown = paths.find((path) => !known.includes(path) && !known.includes(path.split('.')[0] ?? ''));
-  if (unknown && known.length > 0) throw new UserError(`\`${id}\` has no argument "${unknown}".${didYouMean(unknown, known)}`);
+  if (unknown && known.length > 0)
+    throw new UserError(`\`${id}\` has no argument "${unknown}".${didYouMean(unknown, known)}`);
 }
 
 const add = command({
@@ -149,12 +165,30 @@ const test = command({
     const place = elsewhere ? { ...caller.place, channel: elsewhere, space } : caller.place;
     const principals = await principalsOf(core, settings, requester);
     const circle = (place.space && circleOf(core, settings, place.space)) || 'team';
-    const standing: Standing = { circle, principals, admin: principals.includes('admins'), places: namesOfPlace(place), amongOutsiders: false };
+    const standing: Standing = {
+      circle,
+      principals,
+      admin: principals.includes('admins'),
+      places: namesOfPlace(place),
+      amongOutsiders: false,
+    };
 
-    const ruling = applyPolicy({ tool, args: parseArguments(typed, tool), requester, standing, place, settings, bot: botNamed(settings, bot) });
-    if (ruling.verdict !== 'ask') return say(`${ruling.verdict === 'run' ? 'It runs unasked' : 'It is refused'}. ${ruling.why}`);
+    const ruling = applyPolicy({
+      tool,
+      args: parseArguments(typed, tool),
+      requester,
+      standing,
+      place,
+      settings,
+      bot: botNamed(settings, bot),
+    });
+    if (ruling.verdict !== 'ask')
+      return say(`${ruling.verdict === 'run' ? 'It runs unasked' : 'It is refused'}. ${ruling.why}`);
     const { approvers, quorum } = ruling.approval;
-    const who = approvers.join() === requester ? 'The requester confirms' : `It needs ${quorum} of \`${describeApprovers(approvers)}\``;
+    const who =
+      approvers.join() === requester
+        ? 'The requester confirms'
+        : `It needs ${quorum} of \`${describeApprovers(approvers)}\``;
     return say(`${who}. ${ruling.why}`);
   },
 });

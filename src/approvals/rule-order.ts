@@ -17,7 +17,9 @@ export function withRule(rules: WrittenRule[], added: WrittenRule): WrittenRule[
 /** Whether every call that `narrow` matches is matched by `wide` too. */
 function covers(wide: WrittenRule, narrow: WrittenRule): boolean {
   const includes = (many?: string[], few?: string[]) => !many || (few?.every((one) => many.includes(one)) ?? false);
-  const conditionsHold = Object.entries(wide.when ?? {}).every(([path, tests]) => follows(tests, narrow.when?.[path] ?? {}));
+  const conditionsHold = Object.entries(wide.when ?? {}).every(([path, tests]) =>
+    follows(tests, narrow.when?.[path] ?? {}),
+  );
   return conditionsHold && includes(wide.from, narrow.from) && includes(wide.in, narrow.in);
 }
 

@@ -43,10 +43,17 @@ test.for([
 
 test('an amount that is missing or not a number meets the strictest rule that it might have matched', () => {
   const odd = fc.jsonValue().filter((value) => typeof value !== 'number');
-  const args = fc.oneof(fc.record({ amount: odd }), fc.record({ Amount: fc.nat() }), fc.record({ amount: fc.nat().map(String) }));
+  const args = fc.oneof(
+    fc.record({ amount: odd }),
+    fc.record({ Amount: fc.nat() }),
+    fc.record({ amount: fc.nat().map(String) }),
+  );
   fc.assert(
     fc.property(args, fc.shuffledSubarray(REFUND_RULES, { minLength: 3 }), (given, rules) => {
-      expect(ruleOn(given, { tool: { confirm: false, rules } })).toMatchObject({ verdict: 'ask', approval: { quorum: 2 } });
+      expect(ruleOn(given, { tool: { confirm: false, rules } })).toMatchObject({
+        verdict: 'ask',
+        approval: { quorum: 2 },
+      });
     }),
     { seed: 11 },
   );
@@ -55,7 +62,9 @@ test('an amount that is missing or not a number meets the strictest rule that it
 test('a rule can be for some people or some places only', () => {
   const tool = { rules: [{ from: ['group:finance'], in: ['slack:C1'], outcome: 'allow' }, { outcome: 'deny' }] };
   const principals = ['slack:LEAD', 'group:finance'];
-  const verdicts = [{}, { principals }, { principals, places: ['slack:C2'] }].map((standing) => ruleOn({}, { tool, standing }).verdict);
+  const verdicts = [{}, { principals }, { principals, places: ['slack:C2'] }].map(
+    (standing) => ruleOn({}, { tool, standing }).verdict,
+  );
   expect(verdicts).toEqual(['refuse', 'run', 'refuse']);
 });
 
@@ -66,14 +75,22 @@ test('a member of a community never approves their own request, whatever the rul
 
 test('approvers who cannot see the place are asked directly, and with too few the call is refused', () => {
   const place = { space: undefined };
-  expect(ruleOn({ amount: 500 }, { place }).approval).toMatchObject({ here: false, copies: [{ direct: 'slack:LEAD' }, { direct: 'slack:CFO' }] });
+  expect(ruleOn({ amount: 500 }, { place }).approval).toMatchObject({
+    here: false,
+    copies: [{ direct: 'slack:LEAD' }, { direct: 'slack:CFO' }],
+  });
   expect(ruleOn({ amount: 5000 }, { place, requester: 'slack:LEAD' }).verdict).toBe('refuse');
 });
 
 test("an assistant that is not signed in needs the bot's approvers", () => {
   const caller = { requester: 'mcp:key-1', place: { space: undefined, remote: true, replyTo: { platform: 'mcp' } } };
-  expect(ruleOn({ amount: 50 }, caller)).toMatchObject({ verdict: 'refuse', why: expect.stringContaining('no approvers') });
-  expect(ruleOn({ amount: 50 }, { ...caller, mcp: { approvers: ['admins'] } }).approval.copies).toEqual([{ direct: 'slack:ADMIN' }]);
+  expect(ruleOn({ amount: 50 }, caller)).toMatchObject({
+    verdict: 'refuse',
+    why: expect.stringContaining('no approvers'),
+  });
+  expect(ruleOn({ amount: 50 }, { ...caller, mcp: { approvers: ['admins'] } }).approval.copies).toEqual([
+    { direct: 'slack:ADMIN' },
+  ]);
 });
 
 test('a rule that is added is never hidden by a wider one, in whatever order they are added', () => {
@@ -83,7 +100,9 @@ test('a rule that is added is never hidden by a wider one, in whatever order the
       const rules = [...limits, ...limits].map((gt) => ({ when: { amount: { gt } } })).reduce(withRule, []);
       const passed = limits.filter((limit) => amount > limit);
       expect(rules).toHaveLength(limits.length);
-      expect(rules.find(({ when }) => meets({ amount }, when))?.when.amount.gt).toBe(passed.length ? Math.max(...passed) : undefined);
+      expect(rules.find(({ when }) => meets({ amount }, when))?.when.amount.gt).toBe(
+        passed.length ? Math.max(...passed) : undefined,
+      );
     }),
     { seed: 3 },
   );
@@ -96,7 +115,8 @@ test('conditions are read as people type them, and a doubtful number is refused'
     code: { eq: '42' },
     urgent: { eq: true },
   });
-  for (const typed of ['amount>2,000', 'amount>$5', 'amount over 5']) expect(() => parseConditions(typed)).toThrow(/[Ww]rite/);
+  for (const typed of ['amount>2,000', 'amount>$5', 'amount over 5'])
+    expect(() => parseConditions(typed)).toThrow(/[Ww]rite/);
 });
 
 test("a permission's terms need an end, which is the end of that day", () => {

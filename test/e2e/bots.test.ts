@@ -9,7 +9,10 @@ const errand = useDeployment({
   startPlatform: () => startFakeSlack({ mode: 'http' }),
   configure(config, { platform, model }) {
     bound = platform.thread();
-    const bot = (name, settings) => [name, { instructions: `You are ${name}.`, description: `Does ${name}.`, ...settings }];
+    const bot = (name, settings) => [
+      name,
+      { instructions: `You are ${name}.`, description: `Does ${name}.`, ...settings },
+    ];
     config.bots = Object.fromEntries([
       bot('main', { delegates: ['billing', 'payroll', 'two'], tools: { 'orders/get_order': { confirm: false } } }),
       bot('billing', { channels: [bound.channelId], delegates: ['main'], tools: { 'orders/refund_order': {} } }),
@@ -46,7 +49,8 @@ describe.concurrent('several bots', () => {
     const chat = errand.platform.thread();
     await say(bound, 'Hello', whoAmI);
     await shown(bound, 'I am billing');
-    for (const [index, text] of ['Hello,', 'Billing:', 'And then', 'main,'].entries()) await say(chat, text, (seen) => `${index}: ${whoAmI(seen)}`);
+    for (const [index, text] of ['Hello,', 'Billing:', 'And then', 'main,'].entries())
+      await say(chat, text, (seen) => `${index}: ${whoAmI(seen)}`);
     await shown(chat, '3: ');
     expect(chat.posts().map(({ text }) => text.match(/I am (\w+)/)[1])).toEqual(['main', 'billing', 'billing', 'main']);
   });
@@ -75,7 +79,9 @@ describe.concurrent('several bots', () => {
     await say(chat, 'helper:', step, 'Looked.');
     const [first, next] = [await say(chat, 'Again', step, 'Twice.'), await say(chat, 'main:', step, report)];
     await shown(chat, /Outcome: (It did not run\. There is no such tool\.( \/ )?){5}/);
-    const [user, budget, bots, statistics] = first.requests[1].results.map((text) => text.startsWith('N') || JSON.parse(text));
+    const [user, budget, bots, statistics] = first.requests[1].results.map(
+      (text) => text.startsWith('N') || JSON.parse(text),
+    );
     expect(user).toMatchObject({ id: errand.platform.people.alice, admin: false });
     expect(budget).toContainEqual(expect.objectContaining({ name: 'tokens a month for helper', left: 2e9 - 330 }));
     expect(bots.map(({ name }) => name)).not.toContain('payroll');
@@ -99,13 +105,19 @@ describe.concurrent('delegation', () => {
   });
 
   test('has a depth limit', async () => {
-    const { chat } = await errand.ask(handTo('two', handTo('three', handTo('four', handTo('billing', 'Too deep.'), report), report), report), report);
+    const { chat } = await errand.ask(
+      handTo('two', handTo('three', handTo('four', handTo('billing', 'Too deep.'), report), report), report),
+      report,
+    );
     await shown(chat, 'Outcome: Outcome: Outcome: Outcome: You cannot hand this to billing');
   });
 
   test("is ended by Stop, which withdraws the delegate's card", async () => {
     const order = errand.orders.create();
-    const { chat } = await errand.ask(handTo('billing', calls(['refund_order', { id: order.id, amount: 3 }]), report), report);
+    const { chat } = await errand.ask(
+      handTo('billing', calls(['refund_order', { id: order.id, amount: 3 }]), report),
+      report,
+    );
     await chat.button('Approve');
     await chat.say('alice', 'stop');
     await shown(chat, 'Withdrawn.');
@@ -145,7 +157,11 @@ describe.concurrent('in a thread', () => {
 test('a delegate sees the history, its card outlives a restart, and the first bot carries on', async () => {
   const [chat, order] = [errand.platform.thread(), errand.orders.create()];
   await say(chat, 'The customer is Initech.', 'Noted.');
-  const step = handTo('billing', calls(['refund_order', { id: order.id, amount: 8 }]), (seen) => `${whoAmI(seen)}: ${seen.results}`);
+  const step = handTo(
+    'billing',
+    calls(['refund_order', { id: order.id, amount: 8 }]),
+    (seen) => `${whoAmI(seen)}: ${seen.results}`,
+  );
   const script = await say(chat, 'Refund them', step, report);
   const approve = await chat.button('Approve');
   await errand.kill();
@@ -171,19 +187,31 @@ test('limits on messages and calls hold exactly across two workers', async () =>
   await errand.start(['--role', 'workers']);
   const [{ count }] = await errand.sql(`SELECT count::int FROM "Counter" WHERE key = 'calls'`);
   await errand.reconfigure((config) => {
-    config.limits = { messagesPerPersonPerDay: 5, toolCallsPerMonth: count + 3, toolCallsPerConversation: 2, charactersPerMessage: 100 };
+    config.limits = {
+      messagesPerPersonPerDay: 5,
+      toolCallsPerMonth: count + 3,
+      toolCallsPerConversation: 2,
+      charactersPerMessage: 100,
+    };
   });
   const order = errand.orders.create();
-  const lookUps = (times) => errand.model.script(calls(...Array(times).fill(['get_order', { id: order.id }])), 'Found it.').cue;
+  const lookUps = (times) =>
+    errand.model.script(calls(...Array(times).fill(['get_order', { id: order.id }])), 'Found it.').cue;
   const ask = async (who, text) => {
     const chat = errand.platform.thread();
     await chat.say(who, text, { mention: 'bot' });
-    return (await shown(chat, /Found it|past the limit/)).text.match(/Found it|limit of [\d,]+ ([a-z ]+)/).at(-1) ?? 'found';
+    return (
+      (await shown(chat, /Found it|past the limit/)).text.match(/Found it|limit of [\d,]+ ([a-z ]+)/).at(-1) ?? 'found'
+    );
   };
 
   expect(await ask('admin', 'x'.repeat(101))).toBe('characters in a message');
   expect(await ask('admin', lookUps(3))).toBe('tool calls in one conversation');
   const outcomes = await Promise.all(Array.from({ length: 8 }, () => ask('bob', lookUps(1))));
-  expect(outcomes.sort()).toEqual(['found', ...Array(3).fill('messages a day for each person'), ...Array(4).fill('tool calls a month')]);
+  expect(outcomes.sort()).toEqual([
+    'found',
+    ...Array(3).fill('messages a day for each person'),
+    ...Array(4).fill('tool calls a month'),
+  ]);
   expect(order.calls('get_order')).toHaveLength(3);
 });

@@ -17,7 +17,9 @@ const errand = useDeployment({
     for (const server of ['ahead', 'backed', 'staffed']) config.servers[server] = { url: orders.url };
     Object.assign(config.bots.main.tools, {
       'ahead/refund_order': { rules: [{ when: { amount: { gt: 100 } }, approvers: ['group:finance'] }] },
-      'backed/refund_order': { rules: [{ approvers: [people.bob], backup: { after: '1s', approvers: [people.admin] } }] },
+      'backed/refund_order': {
+        rules: [{ approvers: [people.bob], backup: { after: '1s', approvers: [people.admin] } }],
+      },
       'staffed/refund_order': { community: true },
     });
   },
@@ -25,7 +27,10 @@ const errand = useDeployment({
 
 async function refund(server, amount, { who = 'alice', chat = errand.platform.thread() } = {}) {
   const order = errand.orders.create();
-  const script = errand.model.script(calls([`${server}__refund_order`, { id: order.id, amount }]), (seen) => `${order.id} ${report(seen)}`);
+  const script = errand.model.script(
+    calls([`${server}__refund_order`, { id: order.id, amount }]),
+    (seen) => `${order.id} ${report(seen)}`,
+  );
   await chat.say(who, script.cue, { mention: 'bot' });
   return {
     chat,
@@ -40,7 +45,9 @@ const asAdmin = async (text) => (await errand.platform.thread().command('admin',
 
 test('two more commands than the group set up the refund rules, and a test says which one decides', async () => {
   await asAdmin('rule add orders/refund_order amount>100 approvers=group:finance');
-  expect(await asAdmin('rule add orders/refund_order amount>2000 approvers=group:finance quorum=2')).toMatch(/1: .*amount>2000.*2: .*amount>100/s);
+  expect(await asAdmin('rule add orders/refund_order amount>2000 approvers=group:finance quorum=2')).toMatch(
+    /1: .*amount>2000.*2: .*amount>100/s,
+  );
   expect(await asAdmin('rule add orders/refund_order amuont>1 outcome=deny')).toContain('Did you mean "amount"?');
   expect(await asAdmin('rule test orders/refund_order amount=50')).toContain('The requester confirms. No rule matches');
   expect(await asAdmin('rule test orders/refund_order amount=500')).toMatch(/needs 1 of .*finance.* Rule 2/);
@@ -69,7 +76,10 @@ describe.concurrent('under those rules', () => {
   test('an edit starts the decision afresh, under the rule for the new arguments', async () => {
     const { chat, id, amounts, outcome } = await refund('orders', 50);
     const [approveOld, more] = [await chat.button('Approve'), await chat.button('More options')];
-    const edit = async (amount) => (await (await more('alice')).click('Edit the arguments')).form.submit({ Arguments: JSON.stringify({ id, amount }) });
+    const edit = async (amount) =>
+      (await (await more('alice')).click('Edit the arguments')).form.submit({
+        Arguments: JSON.stringify({ id, amount }),
+      });
     expect((await edit('many')).text).toContain('not valid');
     await edit(700);
     await shown(chat, /700.+Edited by/s);
@@ -107,7 +117,11 @@ test('"allow for this conversation" covers that conversation, that person, and o
   await outcome();
   expect(await (await refund('ahead', 20, { chat })).outcome()).toContain('Refunded 20');
 
-  const asking = [await refund('ahead', 500, { chat }), await refund('ahead', 20, { chat, who: 'bob' }), await refund('ahead', 20)];
+  const asking = [
+    await refund('ahead', 500, { chat }),
+    await refund('ahead', 20, { chat, who: 'bob' }),
+    await refund('ahead', 20),
+  ];
   await Promise.all([chat.button('Approve', 1), asking[2].chat.button('Approve')]);
   expect(asking.flatMap(({ amounts }) => amounts())).toEqual([]);
   expect((await chat.command('alice', 'pending')).buttons.length).toBeGreaterThan(1);
@@ -128,13 +142,14 @@ test('a standing permission holds its bounds and its count under concurrency, is
   expect((await first.chat.command('bob', 'permission list')).text).toContain('amount<=50, 3 a day');
   expect((await first.chat.command('alice', `permission revoke ${id}`)).text).toContain('no permission');
   await first.chat.command('bob', `permission revoke ${id}`);
-  expect((await errand.sql(`SELECT action FROM "AuditEvent" WHERE detail->>'id' = $1 ORDER BY id`, id)).map(({ action }) => action)).toEqual([
-    'gave a permission',
-    'revoked a permission',
-  ]);
+  expect(
+    (await errand.sql(`SELECT action FROM "AuditEvent" WHERE detail->>'id' = $1 ORDER BY id`, id)).map(
+      ({ action }) => action,
+    ),
+  ).toEqual(['gave a permission', 'revoked a permission']);
 });
 
-test("a Slack user group approves, by its members at that moment", async () => {
+test('a Slack user group approves, by its members at that moment', async () => {
   const group = errand.platform.group('bob');
   await asAdmin(`rule add backed/refund_order amount>1000 approvers=${group.id}`);
   const { chat, outcome } = await refund('backed', 1001);
