@@ -6,6 +6,7 @@ import { download, readThread } from './context.ts';
 import { listen } from './gateway.ts';
 import { fitsModal } from './modal.ts';
 import { createPeople } from './people.ts';
+import { toSnowflake } from './place.ts';
 import { createPosts } from './posts.ts';
 import { createProgress, type Shown } from './progress.ts';
 import { createSending } from './send.ts';
@@ -15,12 +16,14 @@ export async function connectDiscord(env: NodeJS.ProcessEnv, services: AdapterSe
   const api = createApi(credentials);
   const { id: botId } = await checkToken(api.get<APIUser>(Routes.user()));
   const posts = createPosts(api, botId);
+  const { noteMember, ...people } = createPeople(api);
   const progress = createProgress(posts);
 
   return {
     platform: 'discord',
-    listen: (host) => listen({ credentials, api, botId, host, log: services.log }),
-    ...createPeople(api),
+    listen: (host) => listen({ credentials, api, botId, host, noteMember, log: services.log }),
+    ...people,
+    channelAddress: async (channel) => ({ platform: 'discord', chat: toSnowflake(channel) }),
     render: renderAnswer,
     ...createSending(posts, progress),
     progress,

@@ -119,7 +119,8 @@ export function readCommand({ options = [], resolved }: Invocation, commands: Co
 
 /** A value that only picks people, roles or channels names them as the settings do. Prose is left alone. */
 function mentionsToIds(value: string): string {
-  const mentions = /<(?:@[!&]?|#)(\d+)>/g;
+  const mentions = /<(@[!&]?|#)(\d+)>/g;
   if (/[^\s,]/.test(value.replace(mentions, ''))) return value;
-  return value.replaceAll('><', '> <').replace(mentions, 'discord:$1').trim();
+  const idOf = (_mention: string, sigil: string, id: string) => `discord:${sigil === '@&' ? 'role:' : ''}${id}`;
+  return value.replaceAll('><', '> <').replace(mentions, idOf).trim();
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import {
   type APIApplication,
+  type APIInteraction,
   Client,
   Events,
   GatewayDispatchEvents,
@@ -14,9 +15,11 @@ import type { Log } from '../../src/support/log.ts';
 import { backOffMs, pause } from '../../src/support/time.ts';
 import { type Api, type Credentials, restOptions } from './api.ts';
 import { registerCommands } from './commands.ts';
+import type { Posted } from './inbound.ts';
 import { createIntake } from './intake.ts';
 import { INTENT_ADVICE, mayReadContent } from './intent.ts';
 import { createInteractions } from './interactions.ts';
+import type { NoteMember } from './people.ts';
 
 /** A process that has not got its turn by then is a standby, and counts as started. */
 const STANDBY_AFTER_MS = 2000;
@@ -24,7 +27,7 @@ const FIRST_RECONNECT_MS = 1000;
 /** Discord resets the token of a bot that starts a thousand sessions in a day. */
 const LONGEST_RECONNECT_MS = 5 * 60_000;
 
-type Dependencies = { credentials: Credentials; api: Api; botId: string; host: Host; log: Log };
+type Dependencies = { credentials: Credentials; api: Api; botId: string; host: Host; noteMember: NoteMember; log: Log };
 
 /** Discord gives every session every click and form, so one process at a time holds one. */
 export async function listen(dependencies: Dependencies): Promise<{ close(): Promise<void> }> {
@@ -62,7 +65,7 @@ export async function listen(dependencies: Dependencies): Promise<{ close(): Pro
 
 /** Receives until `stop` aborts. The library resumes a broken connection; this throws once it has given up. */
 async function holdSession(
-  { credentials, api, botId, host, log }: Dependencies,
+  { credentials, api, botId, host, noteMember, log }: Dependencies,
   stop: AbortSignal,
   onReady: () => void,
 ) {
@@ -81,8 +84,15 @@ async function holdSession(
     ended.abort(new Error(`Discord closed the connection with code ${code}`)),
   );
   client.ws.on(GatewayDispatchEvents.Ready, () => intake.catchUp(once(client, Events.ShardReady, { signal })));
-  client.ws.on(GatewayDispatchEvents.MessageCreate, intake.receive);
-  client.ws.on(GatewayDispatchEvents.InteractionCreate, interactions.receive);
+  client.ws.on(GatewayDispatchEvents.MessageCreate, (posted: Posted) => {
+    if (posted.guild_id && posted.member) noteMember(posted.guild_id, posted.author, posted.member);
+    intake.receive(posted);
+  });
+  client.ws.on(GatewayDispatchEvents.InteractionCreate, (interaction: APIInteraction) => {
+    const { guild_id: guild, member } = interaction;
+    if (guild && member) noteMember(guild, member.user, member);
+    interactions.receive(interaction);
+  });
 
   const over = signal.aborted ? Promise.resolve() : once(signal, 'abort');
   try {

@@ -28,6 +28,16 @@ export async function startFakeDiscord(options: { messageContent?: boolean; back
     pointAt() {},
     thread: (where = 'team') => chatIn(world.addChannel({ type: CHANNEL.text, guild_id: GUILDS[where] })),
     direct: (who) => chatIn(world.directWith(USERS[who])),
+    group(...members) {
+      const id = world.nextId();
+      const set = async (...people) =>
+        void world.roles.set(
+          id,
+          people.map((who) => USERS[who]),
+        );
+      void set(...members);
+      return { id: `discord:role:${id}`, set };
+    },
     violations: world.violations,
     async close() {
       gateway.disconnect();

@@ -19,6 +19,7 @@ export function createChat(world, actions, channel) {
   }
 
   return {
+    channelId: `discord:${channel.data.parent_id ?? channel.data.id}`,
     channel,
     current,
     ownMessages,

@@ -1,7 +1,7 @@
 import { vi } from 'vitest';
 import { writeMessage } from './routes.ts';
 import { checkChoices, checkModal, demand } from './rules.ts';
-import { BOT, flatten, memberOf, onScreen, Refusal } from './world.ts';
+import { BOT, flatten, onScreen, Refusal } from './world.ts';
 
 const TYPE = { command: 2, click: 3, autocomplete: 4, submit: 5 };
 const CALLBACK = { message: 4, deferredMessage: 5, deferredUpdate: 6, choices: 8, modal: 9 };
@@ -60,7 +60,7 @@ export function createActions(world, gateway) {
     world.events.emit('dispatch', 'INTERACTION_CREATE', {
       ...{ id, type, data, guild_id, token: `token-${id}`, application_id: BOT.id, version: 1, locale: 'en-US' },
       ...{ app_permissions: '0', entitlements: [], authorizing_integration_owners: {} },
-      ...(guild_id ? { member: { ...memberOf(who), permissions: '0' } } : { user: who }),
+      ...(guild_id ? { member: { ...world.memberIn(guild_id, who), permissions: '0' } } : { user: who }),
       channel: channel.data,
       channel_id: channel.data.id,
       message: message && world.asRead(message),

@@ -1,5 +1,5 @@
 import { checkCommand, checkMessage, demand } from './rules.ts';
-import { BOT, CHANNEL, GUILDS, memberOf, onScreen, Refusal, USERS } from './world.ts';
+import { BOT, CHANNEL, GUILDS, onScreen, Refusal, USERS } from './world.ts';
 
 const MESSAGE_CONTENT_LIMITED = 1 << 19;
 const TYPING_MS = 10_000;
@@ -60,7 +60,10 @@ export function createRoutes(world, gateway) {
     'GET /guilds/{guild_id}/members/{user_id}': ({ params }) => {
       found(Object.values(GUILDS).includes(params.guild_id), 10004, 'Guild');
       const who = Object.values(USERS).find(({ id }) => id === params.user_id);
-      return memberOf(found((who !== USERS.stranger || params.guild_id === GUILDS.elsewhere) && who, 10007, 'Member'));
+      return world.memberIn(
+        params.guild_id,
+        found((who !== USERS.stranger || params.guild_id === GUILDS.elsewhere) && who, 10007, 'Member'),
+      );
     },
     'POST /users/@me/channels': ({ body }) =>
       world.directWith(

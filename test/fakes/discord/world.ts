@@ -49,6 +49,8 @@ export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
     channels: new Map(),
     files: new Map(),
     interactions: new Map(),
+    /** The people who have each role of the team's server. */
+    roles: new Map(),
     commands: [],
     requests: [],
     violations: [],
@@ -60,6 +62,11 @@ export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
       lastId = now > lastId ? now : lastId + 1n;
       return String(lastId);
     },
+
+    memberIn: (guild, who) => ({
+      ...memberOf(who),
+      roles: [...world.roles.keys()].filter((role) => guild === GUILDS.team && world.roles.get(role).includes(who)),
+    }),
 
     addChannel(fields) {
       const data = { id: world.nextId(), name: 'channel', ...fields };
@@ -119,7 +126,7 @@ export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
 
     announce(event, message) {
       const { guild_id, type } = world.channels.get(message.channel_id).data;
-      const member = guild_id && { ...memberOf(), nick: null };
+      const member = guild_id && { ...world.memberIn(guild_id, message.author), user: undefined, nick: null };
       world.events.emit('dispatch', event, { ...world.asRead(message), guild_id, channel_type: type, member });
     },
 
