@@ -21,6 +21,6 @@ export function chart({ total, days }: Usage, { title, of, format, tone }: Measu
   return html`<figure class="panel chart ${tone}">
     <figcaption>${title}<strong>${format(of(total))}</strong></figcaption>
     <svg viewBox="0 0 ${days.length} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${title} by day, at most ${format(peak)}">${bars}</svg>
-    <small><span>${labels[0]}</span><span>${peak > 0 && `peak ${format(peak)}`}</span></small>
+    <small><span>from ${labels[0]}</span><span>${peak > 0 && `peak ${format(peak)}`}</span></small>
   </figure>`;
 }

@@ -4,22 +4,27 @@ import { csrf } from 'hono/csrf';
 import { html } from 'hono/html';
 import type { Core } from '../core.ts';
 import type { App } from '../http/app.ts';
+import { readBody } from '../http/body.ts';
 import { sentenceToHtml } from '../http/markdown.ts';
 import { page, spentLinkPage } from '../http/page.ts';
 import { describePerson } from '../reports/format.ts';
 import { clean } from '../store/clean.ts';
 import { UserError } from '../support/errors.ts';
 import { audit, auditFile } from './audit.ts';
+import { botPage, bots } from './bots.ts';
 import { signInLinks } from './command.ts';
 import { conversations } from './conversations.ts';
+import { knowledge } from './knowledge.ts';
 import { show } from './layout.ts';
+import { mcp } from './mcp.ts';
 import { overview } from './overview.ts';
 import { requests } from './requests.ts';
 import { baseOf, SESSION_HOURS, signIn, signOut, viewerOf } from './session.ts';
+import { savePicks, toolPicker } from './tool-picker.ts';
 import { transcript } from './transcript.ts';
-import type { View, Visit } from './visit.ts';
+import { linkTo, type View, type Visit } from './visit.ts';
 
-type Request = Context<{ Bindings: HttpBindings }>;
+type Exchange = Context<{ Bindings: HttpBindings }>;
 
 const HOW_TO_SIGN_IN = html`<p>The console is for Errand's admins. To get a sign-in link, type <code>/errand console</code> in your chat, or run <code>errand console</code> in a shell.</p>`;
 
@@ -44,23 +49,33 @@ export function consoleRoutes(app: App, core: Core): void {
     return goTo(context, 'overview');
   });
 
-  const pages = (method: 'GET' | 'POST', handlers: Record<string, Handler>) => {
-    for (const [path, handle] of Object.entries(handlers)) app.on(method, `/console/${path}`, forAdmins(core, handle));
-  };
-  pages('GET', {
+  const pages: Record<string, Handler> = {
     overview: async (visit) => overview(visit, await app.request('/readyz')),
     conversations,
     'conversations/read': transcript,
     requests,
     audit,
     'audit/export': auditFile,
-  });
+    bots,
+    'bots/:bot/tools': botPage('tools', toolPicker),
+    'bots/:bot/knowledge': botPage('knowledge', knowledge),
+    'bots/:bot/mcp': botPage('mcp', mcp),
+  };
+  for (const [path, handle] of Object.entries(pages)) app.get(`/console/${path}`, forAdmins(core, handle));
+  app.post(
+    '/console/bots/:bot/tools',
+    forAdmins(core, async (visit, context) => {
+      const { bot = '' } = visit.query;
+      const saved = await savePicks(visit, bot, new URLSearchParams(await readBody(context.env.incoming)));
+      return goTo(context, linkTo(`bots/${encodeURIComponent(bot)}/tools`, { saved }));
+    }),
+  );
 }
 
-type Handler = (visit: Visit, context: Request) => Promise<View | Response> | Response;
+type Handler = (visit: Visit, context: Exchange) => Promise<View | Response> | Response;
 
 /** Nothing reaches a handler without a current admin. A mistake of theirs is shown as a page. */
-const forAdmins = (core: Core, handle: Handler) => async (context: Request) => {
+const forAdmins = (core: Core, handle: Handler) => async (context: Exchange) => {
   const viewer = await viewerOf(context, core);
   if (!viewer) return page(context, 'You are signed out', HOW_TO_SIGN_IN, 401);
   const given = Object.entries({ ...context.req.query(), ...context.req.param() });

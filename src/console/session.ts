@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { isAdmin } from '../access/people.ts';
 import type { Core } from '../core.ts';
+import { hashOf } from '../mcp/hash.ts';
 import { audit } from '../store/audit.ts';
 import { randomToken } from '../support/token.ts';
 import type { Viewer } from './command.ts';
@@ -13,7 +13,7 @@ export const SESSION_HOURS = 12;
 /** Where a browser finds the console. A proxy may put a path of its own before it. */
 export const baseOf = ({ web }: Core): string => new URL(`${web.url}/console/`).pathname;
 
-const noteOf = (token = '') => `console:${createHash('sha256').update(token).digest('base64url')}`;
+const noteOf = (token = '') => `console:${hashOf(token)}`;
 
 const cookieOf = (core: Core) =>
   ({ path: baseOf(core), httpOnly: true, sameSite: 'Strict', secure: core.web.url.startsWith('https:') }) as const;

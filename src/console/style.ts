@@ -51,7 +51,7 @@ td a:not(:hover) { text-decoration: none; }
 .figures :is(th, td):not(:first-child) { padding-inline: .75rem 0; text-align: right; white-space: nowrap; }
 time { white-space: nowrap; }
 b { font-weight: 600; }
-.json { color: var(--quiet); }
+.json { color: var(--quiet); font-size: .8rem; word-break: break-all; }
 b + .json { display: block; }
 summary { color: var(--quiet); cursor: pointer; }
 .filters { display: flex; flex-wrap: wrap; gap: .4rem .6rem; align-items: end; margin-bottom: 1rem; }
@@ -59,7 +59,6 @@ summary { color: var(--quiet); cursor: pointer; }
 .filters :is(input, select) { height: 2.5rem; font-size: .94rem; }
 .filters button { margin-bottom: .25rem; }
 
-.transcript { max-width: 52rem; }
 .exchange header { display: flex; flex-wrap: wrap; gap: .2rem .5rem; align-items: center; font-weight: 600; }
 .exchange time { margin-left: auto; color: var(--quiet); font-size: .84rem; font-weight: 400; }
 .exchange > p { margin: .25rem 0 0; }
@@ -89,6 +88,8 @@ html:has(.picker) { scroll-padding-top: 9rem; }
   .bar { padding-top: .6rem; }
   .bar nav { flex-basis: 100%; order: 1; gap: .6rem; justify-content: space-between; overflow-x: auto; font-size: .84rem; }
   .bar nav a { padding: .7rem 0; outline-offset: -2px; }
+  .heading .button, .toolbar button { padding: 0 .7rem; font-size: .87rem; }
+  .exchange time { flex-basis: 100%; }
   .records thead { display: none; }
   .records tr { display: block; padding: .6rem 0; }
   .records tr + tr { border-top: 1px solid var(--line); }

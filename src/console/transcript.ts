@@ -21,11 +21,10 @@ export async function transcript(visit: Visit): Promise<View> {
   return {
     title: `Conversation in ${describePlace(place)}`,
     aside: html`<code class="quiet">${id}</code>`,
-    body: html`<div class="transcript">
+    body: html`
       ${isPrivate && html`<p class="notice warn">This conversation is private. The audit records that you opened it.</p>`}
       ${earlier && more(transcriptLink(id, earlier), 'Earlier messages')}
-      ${exchanges.map(exchangeHtml)}
-    </div>`,
+      ${exchanges.map(exchangeHtml)}`,
   };
 }
 

@@ -36,8 +36,9 @@ export const panel = (title: string, body: Content) => html`<section class="pane
 export const empty = (text: Content) => html`<p class="empty">${text}</p>`;
 
 /** One line when it is short, and otherwise a line that opens. Hidden characters are spelt out. */
-export function json(value: unknown): Html {
+export function json(value: unknown): Content {
   const line = reveal(JSON.stringify(value));
+  if (line === '{}') return undefined;
   if (line.length <= SHORT_JSON_CHARACTERS) return html`<code class="json">${line}</code>`;
   const whole = cut(reveal(JSON.stringify(value, null, 2)), MAX_JSON_CHARACTERS, '\n… The export has the rest.');
   return html`<details><summary><code class="json">${cut(line, SHORT_JSON_CHARACTERS)}</code></summary><pre>${whole}</pre></details>`;

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { Context } from 'hono';
 import { html } from 'hono/html';
 import type { Field, Form, FormValues } from '../channel/content.ts';
 import { notify } from '../channel/outbox.ts';
 import { runAction } from '../commands/actions.ts';
 import type { Core } from '../core.ts';
+import { hashOf } from '../mcp/hash.ts';
 import type { App } from './app.ts';
 import { readBody } from './body.ts';
 import { formLinks } from './form-link.ts';
@@ -27,7 +27,7 @@ export function formRoutes(app: App, core: Core): void {
     if (!(await formLinks.peek(core, token))) return spentLinkPage(context);
 
     // One submission at a time holds the link. It lets go only of one that was refused, and so changed nothing.
-    const key = `form:${createHash('sha256').update(token).digest('base64url')}`;
+    const key = `form:${hashOf(token)}`;
     const hold = (amount: number) => core.counters.add(key, amount, new Date(Date.now() + HOLD_MS));
     const response = (await hold(1)).count === 1 ? await submit(context, core, token, posted) : spentLinkPage(context);
     await hold(-1);

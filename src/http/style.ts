@@ -46,6 +46,7 @@ input:not([type=checkbox], [type=radio]), textarea, select {
   display: block; width: 100%; min-height: 2.5rem; margin: .25rem 0; padding: .4rem .65rem;
   border: 1px solid var(--edge); border-radius: 8px; background: var(--surface); font-weight: 400;
 }
+::placeholder { color: var(--edge); }
 [type=checkbox], [type=radio] { flex: none; width: 1.1rem; height: 1.1rem; margin: 0; }
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
 label:has(> [type=checkbox], > [type=radio]) { display: flex; gap: .6rem; align-items: center; min-height: 2.1rem; font-weight: 400; }

@@ -60,7 +60,7 @@ async function measure(database) {
   for (const filter of [...filters, { tool: 'absent/*' }, { person: 'slack:UABSENT' }]) {
     await time(`audit ${JSON.stringify(filter)}`, () => readAudit(core, filter, 50));
   }
-  for (const filter of [{}, { channel: 'mcp' }]) {
+  for (const filter of [{}, { channel: 'slack:C7' }, { channel: 'slack:CABSENT' }]) {
     await time(`conversations ${JSON.stringify(filter)}`, () => listConversations(database, filter, 50));
   }
   await time('8 MB of CSV', async () => {

@@ -1,16 +1,40 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
+import { startToolServer } from '../fakes/tool-server.ts';
 import { shown } from '../support/deployment.ts';
 import { useConsole } from './set-up.ts';
 
 const MARKUP = '<img src=x><script>document.title="run"</script>';
-const PAGES = ['overview', 'conversations', 'requests', 'audit'];
+const PAGES = [
+  'overview',
+  'conversations',
+  'requests',
+  'audit',
+  'bots',
+  'bots/main/tools',
+  'bots/main/knowledge',
+  'bots/main/mcp',
+];
 const PATHS = [...PAGES, 'conversations/read?id=x', 'audit/export?format=csv'];
 
-const { errand, newPage, linkFor, signIn } = useConsole(async () => {});
+let crm;
+const { errand, newPage, linkFor, signIn } = useConsole(async (config, { options }) => {
+  const tool = (n) => [
+    `tool_${n}`,
+    { description: `Finds ${n % 100 ? 'deals' : 'invoices'} ${MARKUP}`, run: () => '' },
+  ];
+  crm = await startToolServer({ tools: Object.fromEntries(Array.from({ length: 500 }, (_, n) => tool(n))) });
+  config.servers.crm = { url: crm.url };
+  writeFileSync(join(options.cwd, 'handbook.md'), '# Holidays\nThe office closes in August.');
+  Object.assign(config.bots.main, { knowledge: ['./handbook.md'], mcp: { access: 'url' } });
+});
+afterAll(() => crm.close());
 
 let page;
+const asAdmin = (line) => errand.platform.direct('admin').command('admin', line);
 const content = (from = page) => from.locator('main').innerText();
 async function follow(role, name, from = page) {
   const loaded = from.waitForEvent('load');
@@ -51,10 +75,10 @@ describe('signing in', () => {
   });
 
   test('ends for an admin who is removed, and their unused link dies too', async () => {
-    await errand.reconfigure(({ admins }) => admins.push(errand.platform.people.bob));
+    await asAdmin(`admin add ${errand.platform.people.bob}`);
     const removed = await signIn('bob');
     await removed.goto(await linkFor('bob'));
-    await errand.reconfigure(({ admins }) => admins.pop());
+    await asAdmin(`admin remove ${errand.platform.people.bob}`);
     await follow('button', 'Sign in', removed);
     expect(await content(removed)).toContain('no longer works');
     expect((await removed.goto('audit')).status()).toBe(401);
@@ -72,7 +96,9 @@ describe('signing in', () => {
 
 test('a form from another site is refused, even with the cookie', async () => {
   const headers = { origin: 'http://127.0.0.1:1', 'sec-fetch-site': 'same-site' };
-  expect((await page.request.post('sign-out', { headers, form: {} })).status()).toBe(403);
+  for (const path of ['sign-out', 'bots/main/tools']) {
+    expect((await page.request.post(path, { headers, form: { on: 'crm/tool_1' } })).status()).toBe(403);
+  }
   expect((await page.goto('overview')).status()).toBe(200);
 });
 
@@ -123,6 +149,44 @@ test('the open requests say who must decide', async () => {
   expect(await content()).toMatch(
     new RegExp(`orders/refund_order.+pending\\s+0 of 1 from ${errand.platform.people.alice}`, 's'),
   );
+});
+
+describe("a bot's pages", () => {
+  test("pick among 500 tools by search, and save only what was changed, in the admin's name", async () => {
+    await page.goto('bots/main/tools');
+    await asAdmin('tool off orders/add_note');
+    await page.locator('[type=search]').fill('INVOICES crm');
+    await page.getByText('Shown on').click();
+    expect(await page.locator('output').innerText()).toBe('5 shown, 8 of 503 on');
+    await page.locator('[name=confirm][value="crm/tool_100"]').uncheck();
+    await follow('button', 'Save');
+    expect(await page.locator('.notice').innerText()).toBe('Saved 5 changes.');
+    expect(await page.locator('main img').count()).toBe(0);
+
+    const [{ tools }] = await errand.sql(`SELECT document->'bots'->'main'->'tools' AS tools FROM "Settings"`);
+    expect(tools).toMatchObject({
+      'crm/tool_0': {},
+      'crm/tool_100': { confirm: false },
+      'orders/add_note': { enabled: false },
+    });
+    const [{ author }] = await errand.sql('SELECT author FROM "SettingsChange" ORDER BY id DESC LIMIT 1');
+    expect(author).toBe(errand.platform.people.admin);
+  });
+
+  test('list its knowledge', async () => {
+    await expect.poll(() => page.goto('bots/main/knowledge').then(() => content())).toMatch(/handbook\.md\s+ready\s+1/);
+    expect((await page.goto('bots/mian/knowledge')).status()).toBe(400);
+  });
+
+  test('give its MCP set-ups in tabs that the keyboard moves through, each with a copy button', async () => {
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await page.goto('bots/main/mcp');
+    await page.getByRole('tab', { name: 'Claude Code' }).focus();
+    for (const key of ['ArrowRight', 'Tab', 'Enter']) await page.keyboard.press(key);
+    await page.getByText('Copied').waitFor();
+    expect(await page.getByRole('tabpanel').getAttribute('aria-label')).toBe('Codex');
+    expect(await page.evaluate('navigator.clipboard.readText()')).toMatch(/^codex mcp add .+\/errand\/mcp\//);
+  });
 });
 
 test('no page is wider than a phone, and dark is dark', async () => {
