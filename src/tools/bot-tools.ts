@@ -1,14 +1,15 @@
-import type { BotSettings, ServerSettings, Settings, ToolSettings } from '../settings/schema.ts';
+import { hasAccounts, isPersonal } from '../accounts/account.ts';
+import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import { adaptDefinition } from './adapt.ts';
-import { callTool } from './call.ts';
-import { type Catalogue, serverIdOf } from './catalogue.ts';
-import type { Endpoint } from './connection.ts';
+import { type CallParts, callTool } from './call.ts';
+import type { Catalogue } from './catalogue.ts';
 import { credentialProblem } from './credential.ts';
 import { offeredName } from './names.ts';
-import type { Pool } from './pool.ts';
+import { findServer, type NamedServer } from './server.ts';
+import { SIGN_IN, type SignInParts, signInTool } from './sign-in-tool.ts';
 import type { BotTools, Tool } from './tool.ts';
 
-type Parts = { catalogue: Catalogue; pool: Pool; endpointOf(server: ServerSettings): Endpoint };
+type Parts = CallParts & SignInParts & { catalogue: Catalogue; noteUse(named: NamedServer, person: string): void };
 
 export const NO_TOOLS = 'No tools were found on it. Check its url, and what its key is allowed to see.';
 
@@ -17,9 +18,6 @@ export function splitId(id: string): [server: string, tool: string] {
   const [server = '', ...rest] = id.split('/');
   return [server, rest.join('/')];
 }
-
-export const serverNamed = (name: string, { servers }: Settings): ServerSettings | undefined =>
-  Object.hasOwn(servers, name) ? servers[name] : undefined;
 
 /** Undefined when the bot does not have the tool. */
 export function toolSettingsOf(bot: BotSettings, server: string, tool: string): ToolSettings | undefined {
@@ -36,7 +34,7 @@ export async function assembleTools(parts: Parts, bot: BotSettings, settings: Se
       .map((id) => splitId(id)[0])
       .sort(),
   )) {
-    const found = await toolsFrom(parts, bot, server, serverNamed(server, settings));
+    const found = await toolsFrom(parts, bot, findServer(server, settings));
     if (typeof found === 'string') assembled.missing.push({ server, reason: found });
     else assembled.tools.push(...found);
   }
@@ -44,17 +42,29 @@ export async function assembleTools(parts: Parts, bot: BotSettings, settings: Se
 }
 
 /** The bot's tools on one server, or the reason why it has none. */
-async function toolsFrom(parts: Parts, bot: BotSettings, serverName: string, server?: ServerSettings) {
-  if (!server) return 'There is no server of that name in the settings.';
+async function toolsFrom(parts: Parts, bot: BotSettings, named?: NamedServer): Promise<Tool[] | string> {
+  if (!named) return 'There is no server of that name in the settings.';
+  const { name, server } = named;
   if (!server.enabled) return 'It is switched off.';
   const unusable = credentialProblem(server);
   if (unusable) return unusable;
-  const stored = await parts.catalogue.load(serverIdOf(serverName, server));
+  const listed = await listedTools(parts, bot, named);
+  if (!hasAccounts(server) || !bot.enabled) return listed;
+
+  const tools = typeof listed === 'string' ? [] : listed;
+  const sibling = bot.tools[`${name}/*`] ?? Object.entries(bot.tools).find(([id]) => splitId(id)[0] === name)?.[1];
+  const isUnwanted =
+    bot.tools[`${name}/${SIGN_IN}`]?.enabled === false || tools.some(({ id }) => id === `${name}/${SIGN_IN}`);
+  return isUnwanted ? listed : [...tools, signInTool(parts, named, sibling ?? {})];
+}
+
+async function listedTools(parts: Parts, bot: BotSettings, named: NamedServer): Promise<Tool[] | string> {
+  const { name: serverName, server } = named;
+  const stored = await parts.catalogue.load(named.id);
   if (!stored.protocol) return stored.problem ?? 'Its tools have not been listed yet. Try again in a moment.';
   if (stored.tools.length === 0) return stored.problem ?? NO_TOOLS;
 
   const protocol = server.protocol ?? stored.protocol;
-  const endpoint = parts.endpointOf(server);
   const tools: Tool[] = [];
   let reason = 'It lists none of the tools that this bot names. Check their spelling.';
   for (const { name, pinned, latest, state, fingerprint } of stored.tools) {
@@ -70,7 +80,7 @@ async function toolsFrom(parts: Parts, bot: BotSettings, serverName: string, ser
     const timeoutMs = settings.timeout ?? server.timeout;
     // An admin marked the tool read-only as it was, not as it has become.
     const repeatable = settings.readOnly === true && !unreviewed;
-    const target = { protocol, endpoint, definition: latest, timeoutMs, repeatable };
+    const target = { named, protocol, definition: latest, timeoutMs, repeatable };
     tools.push({
       id: `${serverName}/${name}`,
       offer: { name: offeredName(serverName, name), description, inputSchema: adapted.inputSchema },
@@ -79,7 +89,11 @@ async function toolsFrom(parts: Parts, bot: BotSettings, serverName: string, ser
       unreviewed,
       ...(server.auth.type !== 'none' && { account: server.auth.account }),
       check: adapted.check,
-      call: (args, context) => callTool(parts.pool, target, args, context),
+      async call(args, context) {
+        const outcome = await callTool(parts, target, args, context);
+        if (isPersonal(server) && outcome.status !== 'waiting') parts.noteUse(named, context.requester);
+        return outcome;
+      },
     });
   }
   return tools.length > 0 ? tools : reason;

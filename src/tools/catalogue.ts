@@ -1,7 +1,9 @@
+import { SHARED } from '../accounts/account.ts';
 import type { Database } from '../store/database.ts';
 import type { ToolDefinition } from '../store/generated/client.ts';
 import type { Signals } from '../store/signals.ts';
 import { type Definition, digest } from './definition.ts';
+import { ANONYMOUS, listersOf, speaksFor } from './listers.ts';
 import type { Listing } from './listing.ts';
 import type { Protocol } from './tool.ts';
 
@@ -23,9 +25,6 @@ export type Catalogue = ReturnType<typeof createCatalogue>;
 
 const TOPIC = 'tools';
 const TRANSACTION = { maxWait: 10_000, timeout: 30_000 };
-
-/** A server at a new address is a new server, with a catalogue of its own. */
-export const serverIdOf = (name: string, { url }: { url: string }): string => digest(name, url);
 
 function toStored(row: ToolDefinition): StoredTool {
   const { serverId, name } = row;
@@ -91,8 +90,8 @@ export function createCatalogue(database: Database, signals: Signals) {
     },
 
     /** Pins the first listing, and tools that are `named` as they first appear. Any other news waits beside the pins. */
-    async save(serverId: string, { protocol, definitions }: Listing, named: (tool: string) => boolean) {
-      const differs = await database.prisma.$transaction(async ({ toolServer, toolDefinition }) => {
+    async save(serverId: string, { protocol, definitions }: Listing, named: (tool: string) => boolean, lister: string) {
+      const differs = await database.prisma.$transaction(async ({ toolServer, toolDefinition, account }) => {
         // This locks the server's row, so two listings are saved one after the other.
         const { count } = await toolServer.updateMany({ where: { id: serverId }, data: { id: serverId } });
         if (count === 0) return false;
@@ -101,15 +100,18 @@ export function createCatalogue(database: Database, signals: Signals) {
           include: { tools: true },
         });
         const fresh = new Map(definitions.map((definition) => [definition.name, definition]));
+        const listers = await listersOf(account, server);
         let updated = false;
 
         for (const row of tools) {
           const { name } = row;
           const definition = fresh.get(name);
           fresh.delete(name);
+          if (!speaksFor(lister, row, Boolean(definition), listers)) continue;
           const isSame = !definition || digest(definition) === digest(JSON.parse(row.latest));
-          const data = { listed: Boolean(definition), accepted: row.accepted || named(name) };
-          if (isSame && data.listed === row.listed && data.accepted === row.accepted) continue;
+          const data = { listed: Boolean(definition), accepted: row.accepted || named(name), listedBy: lister };
+          if (isSame && data.listed === row.listed && data.accepted === row.accepted && lister === row.listedBy)
+            continue;
           const news = isSame ? {} : { latest: JSON.stringify(definition), announced: null };
           await toolDefinition.updateMany({ where: { serverId, name }, data: { ...data, ...news } });
           updated = true;
@@ -117,11 +119,13 @@ export function createCatalogue(database: Database, signals: Signals) {
 
         const added = [...fresh].map(([name, definition]) => {
           const text = JSON.stringify(definition);
-          return { serverId, name, pinned: text, latest: text, accepted: tools.length === 0 || named(name) };
+          const accepted = tools.length === 0 || named(name);
+          return { serverId, name, pinned: text, latest: text, accepted, listedBy: lister };
         });
         await toolDefinition.createMany({ data: added });
-        await toolServer.update({ where: { id: serverId }, data: { protocol, problem: null } });
-        return updated || added.length > 0 || server.protocol !== protocol || server.problem !== null;
+        const problem = lister === SHARED || lister === ANONYMOUS ? null : server.problem;
+        await toolServer.update({ where: { id: serverId }, data: { protocol, problem } });
+        return updated || added.length > 0 || server.protocol !== protocol || server.problem !== problem;
       }, TRANSACTION);
       if (differs) await changed(serverId);
     },

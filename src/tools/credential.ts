@@ -1,4 +1,6 @@
+import { type Grant, hasAccounts } from '../accounts/account.ts';
 import type { ServerSettings } from '../settings/schema.ts';
+import { SECRET_PARAMETER } from '../settings/secrets.ts';
 import { UserError } from '../support/errors.ts';
 
 /** Takes a server's secrets out of a text. */
@@ -11,34 +13,42 @@ export type Credential = {
   redact: Redact;
 };
 
-const SECRET_PARAMETER = /key|token|secret|auth|sig|pass/i;
 /** Anything shorter is a placeholder, and taking it out would wreck ordinary words. */
 const MIN_SECRET_CHARS = 4;
 /** As in `Token abc123`, where a server may echo the second word alone. */
 const AUTH_SCHEME = /^\w+ +/;
 
 /** Why nobody can call this server as it is set up, if that is so. */
-export function credentialProblem({ auth }: ServerSettings): string | undefined {
-  if (auth.type === 'none') return undefined;
-  if (auth.type === 'oauth' || auth.account === 'personal') {
-    return 'It needs a sign-in, which Errand does not support. Give it a shared bearer token or header.';
-  }
-  const secret = auth.type === 'bearer' ? auth.token : auth.value;
-  return secret ? undefined : "It has no key. Add one to the server's auth setting.";
+export function credentialProblem(server: ServerSettings): string | undefined {
+  if (server.auth.type === 'none' || hasAccounts(server) || sharedKeyOf(server)) return undefined;
+  return "It has no key. Add one to the server's auth setting.";
 }
 
-export function credentialOf(server: ServerSettings): Credential {
+function sharedKeyOf({ auth }: ServerSettings): string | undefined {
+  if (auth.type === 'none' || auth.type === 'oauth' || auth.account === 'personal') return undefined;
+  return auth.type === 'bearer' ? auth.token : auth.value;
+}
+
+/** With no grant, a server that has accounts is spoken to anonymously. */
+export function credentialOf(server: ServerSettings, grant?: Grant): Credential {
   const problem = credentialProblem(server);
   if (problem) throw new UserError(problem);
-  const { auth, url } = server;
+  const { auth } = server;
+  const token = grant?.token ?? sharedKeyOf(server);
   const headers: Credential['headers'] = {};
-  if (auth.type === 'bearer') headers.authorization = `Bearer ${auth.token}`;
-  if (auth.type === 'header') headers[auth.name] = String(auth.value);
+  if (token && auth.type === 'header') headers[auth.name] = token;
+  else if (token) headers.authorization = `Bearer ${token}`;
 
-  const inHeaders = Object.values(headers).map((value) => value.replace(AUTH_SCHEME, ''));
-  const inQuery = [...new URL(url).searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
-  const redact = redactor([...inHeaders, ...inQuery.map(([, value]) => value)]);
+  const { refreshToken, authority } = grant?.renewal ?? {};
+  const redact = redactorFor(server, token?.replace(AUTH_SCHEME, ''), refreshToken, authority?.client.client_secret);
   return { key: JSON.stringify(headers), headers, redact };
+}
+
+/** Knows the secrets in the server's address and OAuth client, besides those that it is given. */
+export function redactorFor({ url, auth }: ServerSettings, ...secrets: (string | undefined)[]): Redact {
+  const inQuery = [...new URL(url).searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
+  const all = [...secrets, auth.type === 'oauth' ? auth.clientSecret : undefined, ...inQuery.map(([, value]) => value)];
+  return redactor(all.flatMap((secret) => secret ?? []));
 }
 
 function redactor(secrets: string[]): Redact {

@@ -1,7 +1,7 @@
 import { neverSent } from '../net/failure.ts';
 import type { ServerSettings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
-import { type Endpoint, hasStatus, mayBeStale } from './connection.ts';
+import { denialIn, type Endpoint, hasStatus, mayBeStale } from './connection.ts';
 import { withDeadline } from './deadline.ts';
 import { type Definition, readDefinitions } from './definition.ts';
 import type { Pool } from './pool.ts';
@@ -51,6 +51,6 @@ export async function listTools(
     if (tools.length > MAX_TOOLS) throw new Error(`The server lists more than ${MAX_TOOLS} tools. Have it list fewer.`);
     return { protocol, definitions: readDefinitions(tools, redact) };
   } catch (error) {
-    throw new UserError(failureText(error, redact));
+    throw new UserError(failureText(error, redact), { cause: denialIn(error) });
   }
 }

@@ -1,14 +1,17 @@
 import {
   Client,
-  type JSONRPCMessage,
+  type ElicitResult,
+  isInputRequiredResult,
   type Tool as McpTool,
   ProtocolError,
   SdkHttpError,
-  StreamableHTTPClientTransport,
+  UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type Connection, type Endpoint, httpFailure, ServerFailure } from './connection.ts';
+import { type Connection, denialIn, type Endpoint, httpFailure, ServerFailure } from './connection.ts';
 import { abortable } from './deadline.ts';
+import { CallTransport } from './mcp-transport.ts';
+import { InputRequired } from './question.ts';
 
 const MAX_PAGES = 100;
 const GOODBYE_MS = 1000;
@@ -29,33 +32,54 @@ const AFTER_RUNNING = /Invalid tools\/call result|Output validation error/;
 /** The SDK's own `listTools` fails the whole listing over one malformed tool. */
 const toolsPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
-/** The SDK's client waits out its time-out when a response stream ends with no response. This one tells the caller. */
-class WatchedTransport extends StreamableHTTPClientTransport {
-  /** By the identity of a call's arguments, which is all that the caller and the transport both see. */
-  readonly onStreamEnd = new WeakMap<object, () => void>();
+const CAPABILITIES = { elicitation: { form: {}, url: {} } };
 
-  override send(message: JSONRPCMessage, options?: Parameters<StreamableHTTPClientTransport['send']>[1]) {
-    const args = 'params' in message ? message.params?.arguments : undefined;
-    const onRequestStreamEnd = args ? this.onStreamEnd.get(args) : undefined;
-    return super.send(message, onRequestStreamEnd ? { ...options, onRequestStreamEnd } : options);
-  }
+/** The SDK's errors leave out the challenge, which says where to sign in and for what. */
+const throwingDenials =
+  (send: typeof fetch): typeof fetch =>
+  async (url, init) => {
+    const response = await send(url, init);
+    if (response.status !== 401 && response.status !== 403) return response;
+    throw httpFailure(response.status, await response.text().catch(() => ''), response.headers);
+  };
+
+function readResult(result: unknown) {
+  if (!isInputRequiredResult(result)) return result;
+  const requests = Object.entries(result.inputRequests ?? {});
+  return new InputRequired({
+    asked: requests.map(([key, { params }]) => [key, params]),
+    inputs: { requestState: result.requestState },
+  });
+}
+
+/** A 2025 server turns a call away until the person has visited its links. */
+function readFailure(error: unknown) {
+  if (!(error instanceof UrlElicitationRequiredError)) return translate(error);
+  return new InputRequired({ asked: Object.entries(error.elicitations) });
 }
 
 function translate(error: unknown): never {
   if (error instanceof SdkHttpError) throw httpFailure(error.status, String(error.data.text ?? ''));
-  if (!(error instanceof ProtocolError)) throw error;
+  if (!(error instanceof ProtocolError)) throw denialIn(error) ?? error;
   const refused = REFUSALS.has(error.code) && !AFTER_RUNNING.test(error.message);
   throw new ServerFailure(`The server answered with error ${error.code}: ${error.message}`, refused);
 }
 
 /** Connects over Streamable HTTP, in whichever era the server speaks. */
 export async function connectMcp(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
-  const transport = new WatchedTransport(new URL(endpoint.url), {
-    fetch: endpoint.fetch,
+  const transport = new CallTransport(new URL(endpoint.url), {
+    fetch: throwingDenials(endpoint.fetch),
     requestInit: { headers: endpoint.credential.headers },
     reconnectionOptions: RESUMING,
   });
-  const client = new Client({ name: 'errand', version: '1' }, { versionNegotiation: { mode: 'auto' } });
+  const client = new Client(
+    { name: 'errand', version: '1' },
+    { capabilities: CAPABILITIES, versionNegotiation: { mode: 'auto' } },
+  );
+  client.setRequestHandler('elicitation/create', async ({ params }, { mcpReq }) => {
+    const answer = await transport.callThatAsked(mcpReq.id)?.onQuestion(params, mcpReq.signal);
+    return (answer ?? { action: 'cancel' }) as ElicitResult;
+  });
   client.setNotificationHandler('notifications/tools/list_changed', () => endpoint.onToolsChanged?.());
 
   async function close() {
@@ -82,25 +106,29 @@ export async function connectMcp(endpoint: Endpoint, signal: AbortSignal): Promi
       throw new ServerFailure(`The list of tools goes on for more than ${MAX_PAGES} pages.`, false);
     },
 
-    call: ({ name, inputSchema }, args, { signal, onProgress }) =>
-      new Promise((resolve, reject) => {
-        const params = { name, arguments: { ...args } };
-        // A response that came just before the end is still on its way through the SDK's promises.
-        transport.onStreamEnd.set(params.arguments, () =>
-          setImmediate(() => reject(new ServerFailure('The connection broke before the result came.', false))),
-        );
+    call({ name, inputSchema }, args, { signal, onProgress, onQuestion, inputs }) {
+      const params = { name, arguments: { ...args }, ...inputs };
+      return new Promise((resolve, reject) => {
+        transport.calls.set(params.arguments, {
+          onQuestion,
+          // A response that came just before the end is still on its way through the SDK's promises.
+          onStreamEnd: () =>
+            setImmediate(() => reject(new ServerFailure('The connection broke before the result came.', false))),
+        });
         client
           .callTool(params, {
             signal,
             timeout: NO_TIMEOUT,
+            allowInputRequired: true,
             // No output schema: a result that strays from it is still the news that the tool ran.
             toolDefinition: { name, inputSchema: inputSchema as McpTool['inputSchema'] },
             onprogress: ({ message, progress, total }) =>
               onProgress(message ?? (total ? `${progress} of ${total}` : `Step ${progress}`)),
           })
-          .catch(translate)
+          .then(readResult, readFailure)
           .then(resolve, reject);
-      }),
+      }).finally(() => transport.calls.delete(params.arguments));
+    },
 
     close,
   };

@@ -1,20 +1,22 @@
-import type { ServerSettings, Settings } from '../settings/schema.ts';
+import { hasAccounts, isPersonal, SHARED } from '../accounts/account.ts';
+import type { Settings } from '../settings/schema.ts';
 import { type Database, statement } from '../store/database.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { NO_TOOLS, toolSettingsOf } from './bot-tools.ts';
-import { type Catalogue, serverIdOf } from './catalogue.ts';
+import type { Catalogue } from './catalogue.ts';
 import { describeChange } from './change.ts';
+import { ANONYMOUS } from './listers.ts';
 import { type Listing, MAX_LISTING_MS } from './listing.ts';
-import type { Protocol, ToolChange } from './tool.ts';
+import { type NamedServer, serversIn } from './server.ts';
+import { type Protocol, SignInNeeded, type ToolChange } from './tool.ts';
 
 type Parts = {
   database: Database;
   catalogue: Catalogue;
   log: Log;
-  list(server: ServerSettings, likely?: Protocol): Promise<Listing>;
+  list(named: NamedServer, lister: string, likely?: Protocol): Promise<Listing>;
 };
-type Watched = { id: string; name: string; server: ServerSettings };
 
 export const TICK_MS = 5000;
 const FRESH_MS = 5 * 60_000;
@@ -40,10 +42,15 @@ const SCHEDULE = statement(
   'schedule-tool-server',
   `UPDATE "ToolServer" SET "dueAt" = now() + $2 * interval '1 ms' WHERE id = $1`,
 );
+const CLAIM_ACCOUNT = statement<{ id: string }>(
+  'claim-account-listing',
+  `UPDATE "Account" SET "listedAt" = now()
+   WHERE "serverId" = $1 AND owner = $2 AND "listedAt" < now() - interval '${FRESH_MS} ms' RETURNING id`,
+);
 
 /** Keeps the catalogue fresh for the servers in this process's settings, and touches no others. */
 export function createRefresher({ database, catalogue, log, list }: Parts) {
-  let watched: Watched[] = [];
+  let watched: NamedServer[] = [];
   let bots: Settings['bots'][string][] = [];
   let listener: ((change: ToolChange) => Promise<void>) | undefined;
   let announcing = false;
@@ -59,21 +66,35 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
     running.add(done);
   }
 
-  /** Gives the problem, if there is one. */
-  async function relist({ id, name, server }: Watched): Promise<string | undefined> {
+  /** Lists a server's tools into the catalogue, and gives their number. */
+  async function listFor(named: NamedServer, lister: string): Promise<number> {
+    const { id, name } = named;
+    const listing = await list(named, lister, (await catalogue.load(id)).protocol);
+    await catalogue.save(id, listing, (tool) => bots.some((bot) => `${name}/${tool}` in bot.tools), lister);
+    return listing.definitions.length;
+  }
+
+  /** Gives the problem, if there is one. Nobody's own account is used unless they act themselves. */
+  async function relist(named: NamedServer): Promise<string | undefined> {
+    const { id, name, server } = named;
     let problem: string | undefined;
+    let waitsForPerson = false;
     try {
-      const listing = await list(server, (await catalogue.load(id)).protocol);
-      await catalogue.save(id, listing, (tool) => bots.some((bot) => `${name}/${tool}` in bot.tools));
-      if (listing.definitions.length === 0) problem = NO_TOOLS;
+      const count = await listFor(named, isPersonal(server) ? ANONYMOUS : SHARED);
+      if (count === 0 && !hasAccounts(server)) problem = NO_TOOLS;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       problem = error.message;
+      waitsForPerson = error instanceof SignInNeeded;
       if (closed) return problem;
       if (await catalogue.saveProblem(id, problem)) log.info({ server: name, problem }, 'Could not list tools');
     }
-    await database.run(SCHEDULE, id, problem ? RETRY_MS : FRESH_MS);
-    return problem;
+    await database.run(SCHEDULE, id, problem && !waitsForPerson ? RETRY_MS : FRESH_MS);
+    return waitsForPerson && isPersonal(server) ? undefined : problem;
+  }
+
+  async function relistIfDue(named: NamedServer, person: string) {
+    if ((await database.run(CLAIM_ACCOUNT, named.id, person)).length > 0) await listFor(named, person);
   }
 
   /** One change at a time: each holds a database connection while the listener, which needs another, runs. */
@@ -110,11 +131,7 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
   return {
     async refresh(settings: Settings): Promise<string[]> {
       const before = watched.map(({ id }) => id);
-      const now = Object.entries(settings.servers).map(([name, server]) => ({
-        id: serverIdOf(name, server),
-        name,
-        server,
-      }));
+      const now = serversIn(settings);
       watched = now;
       bots = Object.values(settings.bots);
       await database.run(
@@ -130,6 +147,11 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
       });
       return (await Promise.all(sentences)).flat();
     },
+
+    listFor: async (named: NamedServer, owner: string) => void (await listFor(named, owner)),
+
+    /** A person used their own account, which is the time to see what the server lists to them. */
+    noteUse: (named: NamedServer, person: string) => inBackground(relistIfDue(named, person)),
 
     markStale: (url: string) => void stale.add(url),
 

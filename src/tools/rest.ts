@@ -17,7 +17,7 @@ async function request(endpoint: Endpoint, path: string, body: object | undefine
   });
   const text = await response.text();
   if (!response.ok) {
-    const failure = httpFailure(response.status, text);
+    const failure = httpFailure(response.status, text, response.headers);
     // A tool may run and then redirect to a page that fails.
     throw response.redirected ? new ServerFailure(failure.message, false, failure.status) : failure;
   }

@@ -3,6 +3,7 @@ import type { PersonId } from '../channel/message.ts';
 import type { BotSettings, ServerSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import type { Json, JsonObject } from '../support/json.ts';
+import type { NamedServer } from './server.ts';
 
 /** A tool as one bot has it, whatever protocol is behind it. */
 export interface Tool {
@@ -108,8 +109,12 @@ export interface Toolbox {
   refresh(settings: Settings): Promise<string[]>;
   /** What is stored about a server. Throws a `UserError` when the settings have no such server. */
   catalogueOf(server: string, settings: Settings): Promise<ServerCatalogue>;
-  /** Lists a server's tools and stores nothing. Throws a `UserError` that says what to do. */
+  /** Lists a server's tools and stores nothing. Throws a `UserError` that says what to do, such as `SignInNeeded`. */
   test(server: ServerSettings): Promise<{ protocol: Protocol; tools: ToolSummary[] }>;
+  /** Lists a server's tools into the catalogue with an owner's account. Throws a `UserError`. */
+  listFor(named: NamedServer, owner: string): Promise<void>;
+  /** The `WWW-Authenticate` header, if any, with which a server turns an anonymous listing away. */
+  challengesOf(server: ServerSettings): Promise<string[]>;
   /** What waits for an admin in the tool `server/name`, if anything does. */
   changeOf(id: string, settings: Settings): Promise<ToolChange | undefined>;
   /** Pins the tool's present definition. False when that is no longer the one with this fingerprint. */

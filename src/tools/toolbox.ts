@@ -1,52 +1,80 @@
+import { isDeepStrictEqual } from 'node:util';
+import { hasAccounts, isPersonal, SHARED } from '../accounts/account.ts';
+import { createKeyring, signInAdvice } from '../accounts/keyring.ts';
 import type { BotSettings, ServerSettings, Settings } from '../settings/schema.ts';
+import type { SettingsStore } from '../settings/store.ts';
 import type { Database } from '../store/database.ts';
+import type { Notes } from '../store/notes.ts';
+import type { Session } from '../store/session.ts';
 import type { Signals } from '../store/signals.ts';
+import type { Vault } from '../store/vault.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { summarize } from './adapt.ts';
-import { assembleTools, NO_TOOLS, serverNamed, splitId } from './bot-tools.ts';
-import { createCatalogue, serverIdOf } from './catalogue.ts';
+import { assembleTools, NO_TOOLS, splitId } from './bot-tools.ts';
+import { createCatalogue } from './catalogue.ts';
 import { describeChange } from './change.ts';
-import type { Endpoint } from './connection.ts';
-import { credentialOf } from './credential.ts';
+import { denialIn, type Endpoint } from './connection.ts';
+import { type Credential, credentialOf } from './credential.ts';
+import { ANONYMOUS } from './listers.ts';
 import { listTools } from './listing.ts';
 import { createPool } from './pool.ts';
 import { createRefresher } from './refresher.ts';
-import type { BotTools, Toolbox } from './tool.ts';
+import { type NamedServer, requireServer, serversIn } from './server.ts';
+import { type BotTools, type Protocol, SignInNeeded, type Toolbox } from './tool.ts';
 
 type Parts = {
   database: Database;
+  session: Session;
   signals: Signals;
+  vault: Vault;
+  notes: Notes;
+  settings: Pick<SettingsStore, 'known'>;
   /** The guarded one, since users give the servers' addresses. */
   fetch: typeof fetch;
   log: Log;
 };
 
-export function createToolbox({ database, signals, fetch, log }: Parts): Toolbox {
+const NEEDS_OAUTH = 'It needs a sign-in. Set its auth to `oauth`.';
+
+export function createToolbox(given: Parts): Toolbox {
+  const { database, signals, vault, fetch, log } = given;
   const pool = createPool();
+  const keyring = createKeyring(given);
   const catalogue = createCatalogue(database, signals);
   const assembled = new WeakMap<BotSettings, { settings: Settings; version: number; tools: Promise<BotTools> }>();
-  const refresher = createRefresher({
-    database,
-    catalogue,
-    log,
-    list: (server, likely) => listTools(pool, endpointOf(server), server, likely),
-  });
+  const refresher = createRefresher({ database, catalogue, log, list });
+  const { listFor, noteUse } = refresher;
+  const parts = { catalogue, pool, keyring, vault, endpointOf, listFor, noteUse };
 
-  function endpointOf(server: ServerSettings): Endpoint {
-    const { url } = server;
-    return { url, credential: credentialOf(server), fetch, onToolsChanged: () => refresher.markStale(url) };
+  function endpointOf(url: string, credential: Credential): Endpoint {
+    return { url, credential, fetch, onToolsChanged: () => refresher.markStale(url) };
   }
 
-  async function storedServer(name: string, settings: Settings) {
-    const server = serverNamed(name, settings);
-    if (!server) throw new UserError(`There is no tool server named ${name}.`);
-    return catalogue.load(serverIdOf(name, server));
+  const listWith = (server: ServerSettings, credential: Credential, likely?: Protocol) =>
+    listTools(pool, endpointOf(server.url, credential), server, likely);
+
+  /** With the settings' own key, or with none. */
+  async function listPlainly(server: ServerSettings, advice: string, likely?: Protocol) {
+    try {
+      return await listWith(server, credentialOf(server), likely);
+    } catch (error) {
+      const cause = denialIn(error);
+      if (cause && hasAccounts(server)) throw new SignInNeeded(advice, { cause });
+      const offersOAuth = server.auth.type === 'none' && cause?.challenge?.includes('resource_metadata=');
+      throw offersOAuth ? new SignInNeeded(NEEDS_OAUTH) : error;
+    }
+  }
+
+  function list(named: NamedServer, lister: string, likely?: Protocol) {
+    const { name, server } = named;
+    if (lister === ANONYMOUS || !hasAccounts(server)) return listPlainly(server, signInAdvice(name), likely);
+    return keyring.use(named, lister, pool.closing, (credential) => listWith(server, credential, likely));
   }
 
   async function storedTool(id: string, settings: Settings) {
     const [server, name] = splitId(id);
-    const tool = (await storedServer(server, settings)).tools.find((tool) => tool.name === name);
+    const tool = (await catalogue.load(requireServer(server, settings).id)).tools.find((tool) => tool.name === name);
     if (!tool) throw new UserError(`${server} lists no tool named ${name}.`);
     return tool;
   }
@@ -56,7 +84,7 @@ export function createToolbox({ database, signals, fetch, log }: Parts): Toolbox
       const version = catalogue.version();
       const known = assembled.get(bot);
       if (known?.settings === settings && known.version === version) return known.tools;
-      const tools = assembleTools({ catalogue, pool, endpointOf }, bot, settings);
+      const tools = assembleTools(parts, bot, settings);
       assembled.set(bot, { settings, version, tools });
       tools.catch(() => assembled.delete(bot));
       return tools;
@@ -64,18 +92,28 @@ export function createToolbox({ database, signals, fetch, log }: Parts): Toolbox
 
     refresh: refresher.refresh,
     onChange: refresher.onChange,
+    listFor,
 
     async catalogueOf(name, settings) {
-      const { tools, ...server } = await storedServer(name, settings);
+      const { tools, ...server } = await catalogue.load(requireServer(name, settings).id);
       const summaries = tools.map(({ latest, state, fingerprint }) => ({ ...summarize(latest), state, fingerprint }));
       return { ...server, tools: summaries };
     },
 
     async test(server) {
-      const { protocol, definitions } = await listTools(pool, endpointOf(server), server);
-      if (definitions.length === 0) throw new UserError(NO_TOOLS);
-      return { protocol, tools: definitions.map(summarize) };
+      const stored = serversIn(given.settings.known()).find((each) => isDeepStrictEqual(each.server, server));
+      const { protocol, definitions } = await (stored
+        ? list(stored, isPersonal(server) ? ANONYMOUS : SHARED)
+        : listPlainly(server, signInAdvice('NAME')));
+      if (definitions.length > 0) return { protocol, tools: definitions.map(summarize) };
+      throw hasAccounts(server) ? new SignInNeeded(signInAdvice(stored?.name ?? 'NAME')) : new UserError(NO_TOOLS);
     },
+
+    challengesOf: (server) =>
+      listWith(server, credentialOf(server)).then(
+        () => [],
+        (error) => [denialIn(error)?.challenge ?? []].flat(),
+      ),
 
     changeOf: async (id, settings) => describeChange(splitId(id)[0], await storedTool(id, settings)),
 

@@ -19,6 +19,11 @@ type RunContext = {
   dropConnection(): void;
   progress(message: string): Promise<void>;
   headers: IncomingMessage['headers'];
+  /** 2025: asks the client in the middle of the call, and gives its answer. */
+  ask(params): Promise<unknown>;
+  /** 2026: what came with a call that was made again. */
+  inputResponses?: object;
+  requestState?: string;
 };
 
 type Options = {
@@ -28,13 +33,15 @@ type Options = {
   era?: '2025' | '2026' | 'rest-paths' | 'rest-calls';
   requireHeaders?: Record<string, string>;
   port?: number;
+  /** Sees each request first, and returns true if it has answered it. */
+  guard?(request: IncomingMessage, response: ServerResponse, body): boolean;
 };
 
 const INFO = { name: 'fake-tools', version: '1.0.0' };
 const CAPABILITIES = { capabilities: { tools: { listChanged: true } } };
 
 /** A tool server on loopback. MCP is served by the real SDKs: 1.x with sessions for 2025, and 2.x for 2026 alone. */
-export async function startToolServer({ tools, era = '2025', requireHeaders = {}, port = 0 }: Options) {
+export async function startToolServer({ tools, era = '2025', requireHeaders = {}, port = 0, guard }: Options) {
   const calls: { name: string; args }[] = [];
   /** The JSON-RPC method of each request, or else its HTTP method. */
   const requests: string[] = [];
@@ -50,12 +57,13 @@ export async function startToolServer({ tools, era = '2025', requireHeaders = {}
       inputSchema,
     }));
 
-  async function call({ name, arguments: args, _meta }, signal, notify) {
+  async function call({ name, arguments: args, _meta }, signal, notify, asking) {
     if (!tools[name]) throw Object.assign(new Error(`Unknown tool ${name}`), { code: -32602 });
     calls.push({ name, args });
     const { request, response } = exchange.getStore();
     let steps = 0;
     const result = await tools[name].run(args, {
+      ...asking,
       signal,
       headers: request.headers,
       dropConnection: () => void response.destroy(),
@@ -71,7 +79,9 @@ export async function startToolServer({ tools, era = '2025', requireHeaders = {}
   async function serve2025() {
     const { Server } = await import('@modelcontextprotocol/sdk/server/index.js');
     const { StreamableHTTPServerTransport } = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
-    const { CallToolRequestSchema, ListToolsRequestSchema } = await import('@modelcontextprotocol/sdk/types.js');
+    const { CallToolRequestSchema, ElicitResultSchema, ListToolsRequestSchema } = await import(
+      '@modelcontextprotocol/sdk/types.js'
+    );
     return async (request, response, body) => {
       const id = request.headers['mcp-session-id'];
       if (id && !sessions.has(id)) return response.writeHead(unknownSessionStatus).end('Session not found');
@@ -79,7 +89,9 @@ export async function startToolServer({ tools, era = '2025', requireHeaders = {}
       const server = new Server(INFO, CAPABILITIES);
       server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: list() }));
       server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) =>
-        call(params, extra.signal, extra.sendNotification),
+        call(params, extra.signal, extra.sendNotification, {
+          ask: (params) => extra.sendRequest({ method: 'elicitation/create', params }, ElicitResultSchema),
+        }),
       );
       const transport = new StreamableHTTPServerTransport({
         sessionIdGenerator: randomUUID,
@@ -97,7 +109,12 @@ export async function startToolServer({ tools, era = '2025', requireHeaders = {}
     const create = () => {
       const server = new Server(INFO, CAPABILITIES);
       server.setRequestHandler('tools/list', () => ({ tools: list() }));
-      server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => call(params, mcpReq.signal, mcpReq.notify));
+      server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
+        call(params, mcpReq.signal, mcpReq.notify, {
+          inputResponses: mcpReq.inputResponses,
+          requestState: mcpReq.requestState(),
+        }),
+      );
       return server;
     };
     return toNodeHandler(createMcpHandler(create, { legacy: 'reject' }));
@@ -133,6 +150,7 @@ export async function startToolServer({ tools, era = '2025', requireHeaders = {}
   const http = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
     requests.push(body?.method ?? request.method);
+    if (guard?.(request, response, body)) return;
     const refused = Object.entries(requireHeaders).some(
       ([name, value]) => request.headers[name.toLowerCase()] !== value,
     );

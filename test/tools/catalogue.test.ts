@@ -49,14 +49,13 @@ describe('the stored catalogue', () => {
       empty: { url: (await serve({ tools: {} })).url },
       hanging: { url: `http://127.0.0.1:${hanging.address().port}`, timeout: '1s' },
       keyless: { url, auth: { type: 'bearer' } },
-      oauth: { url, auth: { type: 'oauth' } },
       shop: { url },
     };
     const all = Object.fromEntries([...Object.keys(servers), 'unknown'].map((name) => [`${name}/*`, {}]));
     const { tools, missing } = await (await start(servers, all)).offered();
     expect(ids({ tools })).toEqual(['shop/a']);
     expect(missing.map(({ server, reason }) => `${server}: ${reason}`).join('\n')).toMatch(
-      /^empty: No tools.*\nhanging: .*did not answer.*\nkeyless: .*no key.*\noauth: .*sign-in.*\nunknown: .*no server/,
+      /^empty: No tools.*\nhanging: .*did not answer.*\nkeyless: .*no key.*\nunknown: .*no server/,
     );
   });
 

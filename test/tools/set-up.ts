@@ -4,6 +4,9 @@ import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { createOutbound } from '../../src/net/outbound.ts';
 import { settingsSchema } from '../../src/settings/schema.ts';
 import { openDatabase } from '../../src/store/database.ts';
+import { createNotes } from '../../src/store/notes.ts';
+import { openSession } from '../../src/store/session.ts';
+import { createVault } from '../../src/store/vault.ts';
 import { createToolbox } from '../../src/tools/toolbox.ts';
 import { startToolServer } from '../fakes/tool-server.ts';
 import { createDatabase } from '../support/services.ts';
@@ -16,13 +19,17 @@ const signals = {
   send: async (topic, id) => void bus.emit(topic, id),
   on: (topic, listener) => bus.on(topic, listener),
 };
+const vault = createVault('ab'.repeat(32));
+let session;
 export let database;
 
 beforeAll(async () => {
   database = openDatabase(await createDatabase(), log);
+  session = await openSession(database.url, log);
 });
 afterAll(async () => {
   await outbound.close();
+  await session.close();
   await database.close();
 });
 
@@ -34,9 +41,17 @@ export async function serve(options) {
 
 /** A toolbox as one process has it, with the bot `main`. All of a file's toolboxes share the database. */
 export async function start(servers, tools = { 'shop/*': {} }) {
-  const toolbox = createToolbox({ database, signals, fetch: outbound.guarded, log });
-  onTestFinished(toolbox.close);
   const settings = settingsSchema.parse({ servers, bots: { main: { tools } } });
+  const stores = {
+    database,
+    session,
+    signals,
+    vault,
+    notes: createNotes(database, vault),
+    settings: { known: () => settings },
+  };
+  const toolbox = createToolbox({ ...stores, fetch: outbound.guarded, log });
+  onTestFinished(toolbox.close);
   const problems = await toolbox.refresh(settings);
   const offered = () => toolbox.toolsOf(settings.bots.main, settings);
   const tool = async (name) => (await offered()).tools.find(({ id }) => id.endsWith(`/${name}`));
@@ -47,5 +62,6 @@ export async function start(servers, tools = { 'shop/*': {} }) {
       onProgress() {},
       ...context,
     });
-  return { toolbox, settings, problems, offered, tool, call };
+  const core = { ...stores, toolbox, outbound, web: { url: 'https://errand.example', isPublic: true } };
+  return { core, toolbox, settings, problems, offered, tool, call };
 }

@@ -8,6 +8,19 @@ CREATE TYPE "TurnStatus" AS ENUM ('overheard', 'open', 'done', 'skipped');
 CREATE TYPE "CallStatus" AS ENUM ('pending', 'approved', 'running', 'waiting', 'unknown', 'succeeded', 'failed', 'denied', 'expired', 'withdrawn', 'refused', 'dismissed');
 
 -- CreateTable
+CREATE TABLE "Account" (
+    "id" TEXT NOT NULL,
+    "serverId" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "grant" TEXT NOT NULL,
+    "connectedBy" TEXT NOT NULL,
+    "connectedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "listedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Conversation" (
     "id" TEXT NOT NULL,
     "platform" TEXT NOT NULL,
@@ -339,10 +352,14 @@ CREATE TABLE "ToolDefinition" (
     "latest" TEXT NOT NULL,
     "accepted" BOOLEAN NOT NULL,
     "listed" BOOLEAN NOT NULL DEFAULT true,
+    "listedBy" TEXT NOT NULL DEFAULT 'shared',
     "announced" TEXT,
 
     CONSTRAINT "ToolDefinition_pkey" PRIMARY KEY ("serverId","name")
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Account_serverId_owner_key" ON "Account"("serverId", "owner");
 
 -- CreateIndex
 CREATE INDEX "Conversation_wakeAt_idx" ON "Conversation"("wakeAt") WHERE ("wakeAt" IS NOT NULL);
