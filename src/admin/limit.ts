@@ -6,19 +6,27 @@ import { say } from '../commands/reply.ts';
 import { DEFAULT_BOT } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import { suggestBots } from './bot-argument.ts';
-import { setLimit } from './changes/limits.ts';
+import { RETENTION_LIMITS, setLimit } from './changes/limits.ts';
 import { NUMBER, readSetting, settingNamed } from './setting.ts';
 import { change } from './steps.ts';
 import { code } from './wording.ts';
 
 const bot = z.string().describe('A bot, not the organisation').optional();
 
-const limitsOf = ({ core }: Caller, name: string | undefined): Record<string, number> =>
-  name ? botNamed(core.settings.known(), name).limits : core.settings.known().limits;
+function limitsOf({ core }: Caller, bot?: string): Record<string, number | undefined> {
+  const settings = core.settings.known();
+  if (bot) return botNamed(settings, bot).limits;
+  return {
+    ...settings.limits,
+    ...Object.fromEntries(RETENTION_LIMITS.map((limit) => [limit, undefined])),
+    ...settings.retention,
+  };
+}
 
-const lineOf = ([limit, value]: [string, number]) => `${code(limit)} ${value.toLocaleString('en-US')}`;
+const lineOf = ([limit, value]: [string, number | undefined]) =>
+  `${code(limit)} ${value?.toLocaleString('en-US') ?? 'none'}`;
 
-const allLimits = ({ settings }: Caller) => Object.keys({ ...settings.limits, ...DEFAULT_BOT.limits });
+const allLimits = (caller: Caller) => Object.keys({ ...limitsOf(caller), ...DEFAULT_BOT.limits });
 
 const list = command({
   name: 'limit list',
@@ -35,6 +43,7 @@ const list = command({
 const set = command({
   name: 'limit set',
   summary: 'Change a limit',
+  details: '`conversationDays` and `auditDays` have older records deleted for good.',
   access: 'admin',
   input: z.object({ limit: z.string().describe('The limit'), value: z.string().describe('A number, or default'), bot }),
   suggest: { limit: async (caller) => allLimits(caller), bot: suggestBots },
@@ -47,7 +56,7 @@ const set = command({
     await change(caller, (document) =>
       setLimit(document, bot, limit, readSetting(NUMBER, value, caller) as number | undefined),
     );
-    return say(`For ${bot ?? 'the organisation'}: ${lineOf([limit, limitsOf(caller, bot)[limit] as number])}`);
+    return say(`For ${bot ?? 'the organisation'}: ${lineOf([limit, limitsOf(caller, bot)[limit]])}`);
   },
 });
 

@@ -114,22 +114,25 @@ function authFrom({ type, account, fields = [] }: (typeof WAYS)[number], values:
   } as Auth;
 }
 
+const ifUserError = (error: unknown) => (error instanceof UserError ? error : Promise.reject(error));
+
 async function testAndStore(caller: Caller, draft: Addressed): Promise<Reply> {
   const { core } = caller;
   const { name, url, auth, exists } = draft;
   const earlier = exists ? named('server', name, (await core.settings.document()).servers) : {};
   const server = checkShape({ servers: { [name]: { ...earlier, url, auth } } }).servers[name] as ServerSettings;
-  const failure = await core.toolbox.test(server).then(
-    () => undefined,
-    (error) => (error instanceof UserError ? error : Promise.reject(error)),
-  );
+  const failure = await core.toolbox.test(server).then(() => undefined, ifUserError);
   if (failure && !(failure instanceof SignInNeeded)) return offerRetry(caller, draft, failure.message);
 
   await change(caller, (document) => (exists ? setServer : addServer)(document, name, { url, auth }));
   if (failure) return askToSignIn(name);
   if (exists) return say(`${name} answers, and the change is saved.`);
   const saved = say(`${name} answers, and is saved. \`/errand server tools ${name}\` picks its tools at any time.`);
-  return { ...saved, ...(await offerTools(caller, name, MAIN_BOT)) };
+  // The server is saved, so a failure now must not read as if nothing had changed.
+  const offer = await offerTools(caller, name, MAIN_BOT).catch(ifUserError);
+  return offer instanceof UserError
+    ? say(`${name} is saved, but has no tool to offer. ${offer.message}`)
+    : { ...saved, ...offer };
 }
 
 async function offerRetry({ core }: Caller, draft: Addressed, problem: string): Promise<Reply> {

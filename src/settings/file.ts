@@ -10,6 +10,7 @@ import {
   parseDocument,
   stringify,
   visit,
+  type YAMLError,
 } from 'yaml';
 import { decode } from '../documents/decode.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -44,6 +45,8 @@ export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Prom
         `Cannot read ${name}: ${error.code === 'ENOENT' ? 'there is no such file.' : messageOf(error)}`,
       );
     });
+  // As a failed export leaves it. Applying it would revoke all that the file granted.
+  if (!text.trim()) throw new UserError(`${name} is empty. Write {} in it if you mean that. Nothing was applied.`);
   const lines = new LineCounter();
   const yaml = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
   const refuse = (problems: Problem[]) => {
@@ -54,8 +57,7 @@ export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Prom
     refuse(mistakes.map((mistake) => [offsetOf(yaml, mistake.path), describeMistake(mistake)]));
 
   const [syntax] = yaml.errors;
-  if (syntax?.code === 'MULTIPLE_DOCS') throw refuse([[syntax.pos[0], 'a second document starts here. Join the two.']]);
-  if (syntax) throw refuse([[syntax.pos[0], `${syntax.message}. Check the indentation and quotes there.`]]);
+  if (syntax) throw refuse([causeOf(syntax, text)]);
   const misread = misreadings(yaml);
   if (misread.length > 0) throw refuse(misread);
   try {
@@ -70,6 +72,19 @@ export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Prom
   } catch (error) {
     throw blame(error instanceof InvalidSettings ? error.mistakes : [{ path: [], fix: messageOf(error) }]);
   }
+}
+
+/** What comes along when a file is pasted from a page. */
+const PASTED: [pattern: RegExp, problem: string][] = [
+  [/^```/m, 'take out the Markdown fence around the settings.'],
+  [/(^ *|:)\u00a0/m, 'there is a no-break space here. Type an ordinary one.'],
+];
+
+function causeOf({ code, pos: [offset], message }: YAMLError, text: string): Problem {
+  const [pattern, problem] = PASTED.find(([pattern]) => pattern.test(text)) ?? [];
+  if (pattern && problem) return [text.search(pattern), problem];
+  if (code === 'MULTIPLE_DOCS') return [offset, 'a second document starts here. Join the two.'];
+  return [offset, `${message}. Check the indentation and quotes there.`];
 }
 
 /** What is valid YAML, and would not mean what its writer meant. */

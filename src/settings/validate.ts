@@ -51,6 +51,7 @@ export const explain: z.core.$ZodErrorMap = (issue) => {
     case 'invalid_type':
       if (issue.expected === 'string' && typeof issue.input === 'number')
         return `this was read as a number. ${AS_TEXT}`;
+      if (/number|int/.test(issue.expected) && typeof issue.input === 'string') return 'write a number, without quotes';
       if (issue.expected === 'string' && isObject(issue.input))
         return 'take out the space after the colon, or use quotes';
       return issue.input === undefined

@@ -94,11 +94,12 @@ test('a bot is set up from chat, answers in its channel, and leaves no reference
     'tool set refund_order guidance Only when "paid" = yes. bot=billing',
     'tool set get_order bot=billing confirm no',
     'limit set tokensPerMonth 1,000,000 billing',
+    'limit set auditDays 400',
   ]) {
     await chat.command('admin', text);
   }
   await (await run('bot edit billing')).form.submit({ Instructions: 'Mind the invoices.' });
-  expect((await stored()).groups).toEqual({ finance: [admin, alice] });
+  expect(await stored()).toMatchObject({ groups: { finance: [admin, alice] }, retention: { auditDays: 400 } });
   expect((await stored()).bots.billing).toEqual({
     description: 'Knows about invoices',
     instructions: 'Mind the invoices.',

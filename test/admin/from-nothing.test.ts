@@ -5,6 +5,7 @@ import { startFakeSlack } from '../fakes/slack.ts';
 import { startFakeTelegram } from '../fakes/telegram.ts';
 import { startToolServer } from '../fakes/tool-server.ts';
 import { deploy, report, shown } from '../support/deployment.ts';
+import { until } from '../support/errand.ts';
 
 const TOKEN = 'token-that-only-a-form-may-see';
 
@@ -43,7 +44,11 @@ test.concurrent.for([
     const asked = await (await run(`server add shop ${shop.url}`)).click('Bearer token');
     const offer = await (asked.form?.submit({ Token: TOKEN }) ?? submitOnTheWeb(errand, asked));
     expect((await offer.click('All, read-only unasked')).text).toContain('main has 2 of the 2 tools of shop');
-    await (await run('bot set main instructions')).form.submit({ instructions: 'Be brief about refunds.' });
+    const prompt = await run('bot set main instructions');
+    // Telegram's question is on screen a moment before Errand can take its answer.
+    await until(async () =>
+      expect((await prompt.form.submit({ instructions: 'Be brief about refunds.' })).text).toContain('is now'),
+    );
 
     const script = errand.model.script(calls(['look_up', {}]), calls(['refund', {}]), report);
     await chat.say('alice', script.cue, { mention: 'bot' });

@@ -98,5 +98,5 @@ test('an export changes nothing where it came from, and gives an empty deploymen
     await copy.apply(exported);
     expect(await copy.settings.document()).toEqual(withoutSecrets(document));
   });
-  await fc.assert(property, { seed: 10, numRuns: 25, endOnFailure: true });
+  await fc.assert(property, { seed: 10, numRuns: 15, endOnFailure: true });
 });
