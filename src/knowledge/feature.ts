@@ -7,7 +7,7 @@ export const knowledgeFeature: Feature = {
   commands: knowledgeCommands,
   fileApplied: readListedSources,
   async work(core, signal) {
-    core.knowledge.prepare?.();
+    void core.knowledge.prepare?.();
     await Promise.all([keepIngesting(core, signal), keepEmbedding(core, signal)]);
   },
 };

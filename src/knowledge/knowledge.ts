@@ -13,8 +13,8 @@ export type Passage = {
 export interface Knowledge {
   /** Asked on every turn, so it is answered from memory. */
   has(bot: string): Promise<boolean>;
-  /** For a process that serves: loads the indexes in the background from now on, so that no question has to. */
-  prepare?(): void;
+  /** For a process that serves: loads the indexes, and any new bot's from now on, so that no question has to. */
+  prepare?(): Promise<void>;
   /** The best passages first. None when nothing is relevant. */
   search(bot: string, query: string, limit: number): Promise<Passage[]>;
 }

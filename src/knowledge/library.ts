@@ -9,7 +9,7 @@ import type { KnowledgeParts } from './open.ts';
 import { FINDABLE, KNOWLEDGE_CHANGED, VECTORS_ADDED } from './sources.ts';
 import { createWordIndex } from './word-index.ts';
 
-/** A search waits this long for a change to be indexed, and then makes do with what is. */
+/** A search waits this long for the index to catch up, and then makes do with what there is. */
 const CATCH_UP_MS = 300;
 const FUSED = 30;
 /** The constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009). */
@@ -56,18 +56,17 @@ export function createLibrary(parts: KnowledgeParts, signal: AbortSignal) {
       isLoaded = true;
     }, report);
 
+    const caughtUp = () => Promise.allSettled([terms.caughtUp(), vectors.caughtUp()]);
+
     async function rank(query: string, limit: number): Promise<number[]> {
       const meaning = interpret?.(query);
-      if (!isLoaded) await Promise.all([terms.caughtUp(), vectors.caughtUp()]);
-      else if (!terms.isCurrent() || !vectors.isCurrent()) {
-        await Promise.race([Promise.allSettled([terms.caughtUp(), vectors.caughtUp()]), pause(CATCH_UP_MS)]);
-      }
+      if (!terms.isCurrent() || !vectors.isCurrent()) await Promise.race([caughtUp(), pause(CATCH_UP_MS)]);
       const depth = Math.max(limit, FUSED);
-      const byWords = words.search(query, depth);
+      const byWords = isLoaded ? words.search(query, depth) : await words.skim(query, depth);
       const wanted = await meaning;
       return (wanted && meanings ? fuse([byWords, await meanings.search(wanted, depth)]) : byWords).slice(0, limit);
     }
-    return { terms, vectors, rank };
+    return { terms, vectors, caughtUp, rank };
   }
 
   const shelves = new Map<string, ReturnType<typeof openShelf>>();
@@ -82,8 +81,7 @@ export function createLibrary(parts: KnowledgeParts, signal: AbortSignal) {
   session.on(VECTORS_ADDED, () => shelves.forEach(({ vectors }) => void vectors.changed()));
 
   return {
-    /** Starts loading a bot's index, so that its first question need not. */
-    prepare: (bot: string): void => void shelfOf(bot),
+    prepare: (bot: string) => shelfOf(bot).caughtUp(),
     async search(bot: string, query: string, limit: number): Promise<Passage[]> {
       const ids = await shelfOf(bot).rank(query, limit);
       return ids.length > 0 ? (await database.run(READ, bot, ids)).map(({ passage }) => passage) : [];

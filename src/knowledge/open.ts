@@ -26,13 +26,18 @@ export function openKnowledge(parts: KnowledgeParts): Knowledge & { close(): Pro
 
   async function listBots() {
     bots = new Set((await database.run(BOTS)).map(({ bot }) => bot));
-    if (prepares) for (const bot of bots) (await library()).prepare(bot);
+    if (prepares) void loadIndexes().catch(report);
   }
+  const loadIndexes = () => Promise.all([...bots].map(async (bot) => (await library()).prepare(bot)));
   for (const topic of [KNOWLEDGE_CHANGED, 'settings']) session.on(topic, () => listing?.changed());
 
-  async function has(bot: string) {
+  function listed() {
     listing ??= follow(listBots, report);
-    await listing.caughtUp();
+    return listing.caughtUp();
+  }
+
+  async function has(bot: string) {
+    await listed();
     return bots.has(bot);
   }
 
@@ -40,9 +45,9 @@ export function openKnowledge(parts: KnowledgeParts): Knowledge & { close(): Pro
     has,
     search: async (bot, query, limit) =>
       query.trim() && (await has(bot)) ? (await library()).search(bot, query, limit) : [],
-    prepare() {
+    async prepare() {
       prepares = true;
-      listing ??= follow(listBots, report);
+      await listed().then(loadIndexes).catch(report);
     },
     close: async () => closing.abort(),
   };

@@ -4,22 +4,35 @@ import { fieldsOf } from './passages.ts';
 import { FINDABLE } from './sources.ts';
 
 /** Indexing this many holds the event loop for about ten milliseconds. */
-const BATCH = 200;
+const BATCH = 64;
+const SKIMMED = 100;
+const CLUES = [1, 2, 3, 4, 5, 6];
 
 type Listed = [document: number, size: number];
+type Row = { id: number; document: number; title: string; heading: string | null; terms: string };
 type Range = { document: number; start: number; stop: number };
 
 const DOCUMENTS = statement<{ documents: Listed[] | null }>(
   'findable-documents',
   `SELECT json_agg(ARRAY[document.id, size] ORDER BY document.id) AS documents FROM ${FINDABLE} WHERE bot = $1`,
 );
-const TERMS = statement<{ id: number; document: number; title: string; heading: string | null; terms: string }>(
+const TERMS = statement<Row>(
   'passage-terms',
   `SELECT id, document, (SELECT title FROM "KnowledgeDocument" WHERE id = document), heading, terms
    FROM json_to_recordset($1) range (document int, start int, stop int), LATERAL (
      SELECT id, heading, terms FROM "KnowledgePassage"
      WHERE "documentId" = document AND position >= start AND position < stop ORDER BY position) passage`,
 );
+
+const SKIM = statement<Row>(
+  'skim-passages',
+  `SELECT passage.id, document.id AS document, title, heading, terms
+   FROM ${FINDABLE} JOIN "KnowledgePassage" passage ON passage."documentId" = document.id WHERE bot = $1
+   ORDER BY ${CLUES.map((n) => `CASE WHEN strpos(terms, ($2::text[])[${n}]) > 0 THEN ($3::real[])[${n}] ELSE 0 END`).join(' + ')}
+   DESC LIMIT ${SKIMMED}`,
+);
+
+const fieldsIn = ({ title, heading, terms }: Row) => fieldsOf(title, heading, terms.split(' '));
 
 function* batchesOf(documents: Listed[]): Generator<Range[]> {
   let batch: Range[] = [];
@@ -59,10 +72,10 @@ export function createWordIndex(database: Database, bot: string, signal: AbortSi
       const rows = await coming;
       signal.throwIfAborted();
       coming = fetchNext();
-      for (const { id, document, title, heading, terms } of rows) {
-        const own = entries.get(document) ?? [];
-        entries.set(document, own);
-        own.push(index.add(id, fieldsOf(title, heading, terms.split(' '))));
+      for (const row of rows) {
+        const own = entries.get(row.document) ?? [];
+        entries.set(row.document, own);
+        own.push(index.add(row.id, fieldsIn(row)));
       }
     }
   }
@@ -70,6 +83,18 @@ export function createWordIndex(database: Database, bot: string, signal: AbortSi
   return {
     /** The ids of the passages that answer the query, best first. */
     search: (query: string, limit: number): number[] => shelf.index.findRelevant(query, limit),
+
+    /** The same while the index is still loading: Postgres picks the likeliest passages, which visit it to be ranked. */
+    async skim(query: string, limit: number): Promise<number[]> {
+      const { index } = shelf;
+      const clues = index.cluesTo(query);
+      const [letters, weights] = [clues.map((clue) => clue.letters), clues.map((clue) => clue.weight)];
+      const visitors = (await database.run(SKIM, bot, letters, weights)).map((row) => index.add(row.id, fieldsIn(row)));
+      // A visitor may have been loaded already.
+      const found = new Set(index.findRelevant(query, 2 * limit));
+      for (const entry of visitors) index.remove(entry);
+      return [...found].slice(0, limit);
+    },
 
     /** Says whether any passages went. */
     async update(): Promise<boolean> {

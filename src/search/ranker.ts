@@ -20,6 +20,7 @@ const MAX_QUERY_TERMS = 256;
 
 /** A term of the query, as the second pass needs it. */
 interface Keyword {
+  term: string;
   forms: Matches;
   lookalikes: Matches;
   rarity: number;
@@ -27,7 +28,11 @@ interface Keyword {
   weight: number;
 }
 
+/** Letters that a keyword's forms share, and what finding them is worth. */
+export type Clue = { letters: string; weight: number };
+
 export interface Ranking {
+  clues(): Clue[];
   hits: { entry: number; score: number }[];
   /** How much of the query an entry holds: as a part of it, and as a number of words that are in no other entry. */
   evidenceIn(entry: number): { share: number; rareWords: number };
@@ -73,6 +78,7 @@ export class Ranker {
     }
     return {
       hits: this.#scores.top(limit).map((entry) => ({ entry, score: this.#scores.of(entry) })),
+      clues: () => keywords.map(({ term, weight }) => ({ letters: term.slice(0, stem(term).length), weight })),
       evidenceIn: (entry) => this.#evidence(entry, keywords),
     };
   }
@@ -90,7 +96,7 @@ export class Ranker {
 
   /** Each circle is scored as one term. It holds the circle before it, so only the new terms are counted. */
   #scoreKeyword(term: string, circles: [Matches, Matches, Matches], importance: number): Keyword {
-    const keyword = { forms: circles[1], lookalikes: circles[2], rarity: 0, weight: 0 };
+    const keyword = { term, forms: circles[1], lookalikes: circles[2], rarity: 0, weight: 0 };
     this.#counts.clear();
     let weight = 0;
     for (const [position, circle] of circles.entries()) {

@@ -1,5 +1,5 @@
 import { Collection, type Field } from './collection.ts';
-import { Ranker, type Ranking } from './ranker.ts';
+import { type Clue, Ranker, type Ranking } from './ranker.ts';
 
 export interface SearchIndex<T> {
   /**
@@ -12,6 +12,8 @@ export interface SearchIndex<T> {
   search(query: string, limit: number): { item: T; score: number }[];
   /** The same order, without the items that only share a stray word with the query, or fall far behind the best. */
   findRelevant(query: string, limit: number): T[];
+  /** What to look for in text that is not indexed yet, the most telling first. */
+  cluesTo(query: string): Clue[];
 }
 
 /** An item is about a query if it holds this part of it, or, of a long one, this many rare words' worth. */
@@ -36,6 +38,10 @@ export function createIndex<T>(): SearchIndex<T> {
     },
     remove: (entry) => collection.remove(entry),
     search: (query, limit) => rank(query, limit).hits.map(({ entry, score }) => ({ item: items[entry] as T, score })),
+    cluesTo: (query) =>
+      rank(query, 1)
+        .clues()
+        .sort((one, other) => other.weight - one.weight),
     findRelevant(query, limit) {
       const { hits, evidenceIn } = rank(query, Math.max(limit, JUDGED));
       const isAnswered = hits.slice(0, JUDGED).some(({ entry }) => {

@@ -43,43 +43,56 @@ async function startEmbedder() {
   return { ERRAND_EMBEDDING_MODEL: 'openai-compatible:arbitrary', OPENAI_BASE_URL: url };
 }
 
+const cpuMs = (since) => Object.values(process.cpuUsage(since)).reduce((sum, part) => sum + part) / 1000;
+
 async function measure(label, work) {
   const lag = monitorEventLoopDelay({ resolution: 1 });
   lag.enable();
-  const start = performance.now();
+  const [start, cpu] = [performance.now(), process.cpuUsage()];
   const note = (await work()) ?? '';
-  const took = `${Math.round(performance.now() - start)} ms`.padStart(9);
+  const took = `${Math.round(performance.now() - start)} ms (${Math.round(cpuMs(cpu))} of CPU)`.padStart(25);
   const lags = `p99 ${Math.round(lag.percentile(99) / 1e6)} ms, longest ${Math.round(lag.max / 1e6)} ms`;
   lag.disable();
-  console.log(`${label.padEnd(32)}${took}   event-loop lag ${lags}   ${note}`);
+  console.log(`${label.padEnd(34)}${took}   event-loop lag ${lags}   ${note}`);
 }
 
 const rig = await openRig(dimensions ? await startEmbedder() : {});
 const { knowledge } = rig.core;
-knowledge.prepare();
 
+let lastText;
 for (let step = 1; step <= STEPS; step++) {
   const folder = join(rig.folder, `part-${step}`);
   mkdirSync(folder);
   for (let file = 0; file < passages / STEPS / PASSAGES_PER_FILE; file++) {
     const sections = Array.from({ length: PASSAGES_PER_FILE }, () => `## ${words(3)}\n\n${words(WORDS_PER_PASSAGE)}.`);
+    lastText = sections.at(-1).split('\n\n')[1];
     writeFileSync(join(folder, `${file}.md`), `# ${words(4)}\n\n${sections.join('\n\n')}`);
   }
-  await measure(`Ingest part ${step} of ${STEPS}`, async () => `${await rig.teach('main', folder)} passages in all`);
+  await measure(`Ingest part ${step} of ${STEPS}`, async () => {
+    const total = await rig.teach('main', folder);
+    await knowledge.prepare();
+    return `${total} passages in all`;
+  });
 }
 
 const restarted = openKnowledge(rig.core);
-await measure('First question with no index', async () => void (await restarted.search('main', words(8), 5)));
+await measure('First question after a restart', async () => {
+  return `found: ${(await restarted.search('main', lastText.split(' ').slice(-8).join(' '), 5))[0]?.text === lastText}`;
+});
+await measure('The rest of the index', restarted.prepare);
 await restarted.close();
 
-const times = [];
+const times = { elapsed: [], 'of CPU': [] };
 for (let count = 0; count < QUERIES; count++) {
-  const [query, start] = [words(10), performance.now()];
+  const [query, start, cpu] = [words(10), performance.now(), process.cpuUsage()];
   await knowledge.search('main', query, 5);
-  times.push(performance.now() - start);
+  times.elapsed.push(performance.now() - start);
+  times['of CPU'].push(cpuMs(cpu));
 }
-const percentile = (part) => times.sort((a, b) => a - b)[Math.floor(part * QUERIES)].toFixed(1);
-console.log(`Search: p50 ${percentile(0.5)} ms, p95 ${percentile(0.95)} ms`);
+for (const [kind, list] of Object.entries(times)) {
+  const percentile = (part) => list.sort((a, b) => a - b)[Math.floor(part * QUERIES)].toFixed(1);
+  console.log(`Search: p50 ${percentile(0.5)} ms, p95 ${percentile(0.95)} ms ${kind}`);
+}
 
 const extra = join(rig.folder, 'extra.md');
 writeFileSync(extra, 'Quokkas are refunded within a fortnight.');
