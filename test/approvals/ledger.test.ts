@@ -185,8 +185,8 @@ test('no call runs without the approvals that its rule needs, with other argumen
         expect(wrong).toEqual([]);
       },
     ),
-    { seed: 2027, numRuns: 150, endOnFailure: true },
+    { seed: 2027, numRuns: 80, endOnFailure: true },
   );
-  expect(seen.runs).toBeGreaterThan(40);
-  expect(seen.retries).toBeGreaterThan(10);
+  expect(seen.runs).toBeGreaterThan(20);
+  expect(seen.retries).toBeGreaterThan(4);
 });

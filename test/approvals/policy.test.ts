@@ -70,7 +70,7 @@ test('a rule can be for some people or some places only', () => {
 
 test('a member of a community never approves their own request, whatever the rule says', () => {
   const tool = { community: true, rules: [{ approvers: ['slack:ASKER'], requesterCounts: true }] };
-  expect(ruleOn({}, { tool, standing: { circle: 'community' } }).approval.requesterCounts).toBe(false);
+  expect(ruleOn({}, { tool, standing: { circle: 'community', admin: false } }).approval.requesterCounts).toBe(false);
 });
 
 test('approvers who cannot see the place are asked directly, and with too few the call is refused', () => {

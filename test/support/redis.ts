@@ -13,12 +13,26 @@ function findRedis() {
 }
 
 export async function startRedis(folder: string) {
-  const program = await findOrInstall(REDIS, findRedis, console.error);
   const port = await freePort();
+  let stop = await serve(folder, port);
+  return {
+    url: `redis://127.0.0.1:${port}`,
+    stop: () => stop(),
+    async restart() {
+      await stop();
+      stop = await serve(folder, port);
+    },
+  };
+}
+
+/** Resolves, once the server is up, to a way to stop it. */
+async function serve(folder: string, port: number) {
+  const program = await findOrInstall(REDIS, findRedis, console.error);
   const args = ['--bind', '127.0.0.1', '--port', String(port), '--databases', '1024', '--save', ''];
   const server = spawn(program, args, { cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(server, 'exit');
-  process.once('exit', () => server.kill());
+  const kill = () => server.kill();
+  process.once('exit', kill);
 
   let output = '';
   await new Promise((resolve, reject) => {
@@ -28,11 +42,9 @@ export async function startRedis(folder: string) {
     });
     exited.then(() => reject(new Error(`Redis did not start:\n${output}`)), reject);
   });
-  return {
-    url: `redis://127.0.0.1:${port}`,
-    async stop() {
-      server.kill();
-      await exited;
-    },
+  return async () => {
+    process.off('exit', kill);
+    kill();
+    await exited;
   };
 }
