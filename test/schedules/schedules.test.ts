@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { calls, refusal } from '../fakes/model.ts';
+import { startFakeSlack } from '../fakes/slack.ts';
+import { postsWith, report, shown, useDeployment } from '../support/deployment.ts';
+import { until } from '../support/errand.ts';
+
+const errand = useDeployment({ startPlatform: () => startFakeSlack({ mode: 'socket' }) });
+
+const idIn = (text) => text.match(/Schedule `?(\w{10})/)[1];
+const toolsOffered = ({ tools }) => tools.map((tool) => tool.function.name).filter((name) => name.includes('schedule'));
+const makeDue = (id, at) => errand.sql('UPDATE "Schedule" SET "dueAt" = $2 WHERE id = $1', id, at);
+const rowOf = async (id) => (await errand.sql('SELECT * FROM "Schedule" WHERE id = $1', id))[0];
+const THREE_WEEKS_AGO = new Date(Date.now() - 21 * 86_400_000);
+
+async function add(...steps) {
+  const [chat, script] = [errand.platform.thread(), errand.model.script(...steps)];
+  const { text } = await chat.command('alice', `schedule add daily 9:00 ${script.cue}`);
+  return { chat, script, id: idIn(text) };
+}
+
+test('a schedule asked for in words is stored as its card showed it, and runs once after downtime', async () => {
+  const order = errand.orders.create();
+  const task = errand.model.script(calls(['get_order', { id: order.id }]), report);
+  const asked = { task: `Post ${task.cue}`, days: 'Monday', at: '09:00', time_zone: 'Europe/Berlin' };
+  const { chat, script } = await errand.ask(calls(['plan_schedule', {}]), calls(['create_schedule', asked]), report);
+  const approve = await chat.button('Approve');
+  expect(script.requests.map(toolsOffered)).toEqual([['plan_schedule'], ['plan_schedule', 'create_schedule']]);
+  expect(script.requests[1].results[0]).toContain('Europe/Berlin');
+  for (const value of Object.values(asked)) expect(chat.posts().at(-1).text).toContain(value);
+  expect(await errand.sql('SELECT FROM "Schedule"')).toEqual([]);
+
+  await approve('alice');
+  const id = idIn((await shown(chat, 'first on Mon')).text);
+  const { time_zone: timeZone, ...same } = asked;
+  expect(await rowOf(id)).toMatchObject({ ...same, timeZone, owner: errand.platform.people.alice });
+
+  // The second round is what a worker finds if another died between starting the run and noting that.
+  const second = await errand.start(['--role', 'workers']);
+  for (let round = 0; round < 2; round++) {
+    await makeDue(id, THREE_WEEKS_AGO);
+    await until(async () => expect((await rowOf(id)).dueAt.getTime()).toBeGreaterThan(Date.now()));
+  }
+  await shown(chat, `Order ${order.id} has shipped`);
+  await second.end('SIGTERM');
+  const runs = await errand.sql(`SELECT "messageId", requester FROM "Turn" WHERE "messageId" LIKE $1`, `%${id}%`);
+  expect(runs).toMatchObject([{ requester: errand.platform.people.alice }]);
+  expect(Date.now() - Date.parse(runs[0].messageId.slice(-24))).toBeLessThan(7.1 * 86_400_000);
+  expect(toolsOffered(task.requests[0])).toEqual([]);
+  const post = errand.platform.calls.findLast(({ method }) => method === 'chat.postMessage');
+  expect(post.args).not.toHaveProperty('thread_ts');
+});
+
+test('a run asks before it writes, and its owner hears of each kind of failure', async () => {
+  const [order, broken] = [errand.orders.create(), errand.orders.create(() => Promise.reject(new Error('Locked')))];
+  const writing = await add(calls(['refund_order', { id: order.id, amount: 5 }]), report);
+  const badCall = await add(calls(['get_order', { id: broken.id }]), report);
+  const badModel = await add(refusal(400, 'No'));
+  await errand.sql('UPDATE "Schedule" SET failures = 4 WHERE id = $1', badModel.id);
+  for (const { id } of [writing, badCall, badModel]) await makeDue(id, THREE_WEEKS_AGO);
+
+  const approve = await writing.chat.button('Approve');
+  expect(order.calls('refund_order')).toEqual([]);
+  await approve('alice');
+  await shown(writing.chat, 'Refunded 5');
+  const direct = errand.platform.direct('alice');
+  expect((await shown(direct, badCall.id)).text).toContain('orders/get_order failed');
+  expect((await shown(direct, badModel.id)).text).toContain('After 5 failures in a row it is paused');
+  await until(async () => expect((await rowOf(writing.id)).openRuns).toEqual([]));
+  expect(await rowOf(badModel.id)).toMatchObject({ dueAt: null });
+  expect(postsWith(direct, 'Your schedule')).toHaveLength(2);
+});
+
+test('only its owner and admins see, pause, resume and remove a schedule', async () => {
+  const { chat, id } = await add('Done');
+  const run = async (who, text) => (await chat.command(who, `schedule ${text}`)).text;
+  expect(await run('bob', `list ${errand.platform.people.alice}`)).not.toContain(id);
+  for (const verb of ['pause', 'resume', 'remove']) expect(await run('bob', `${verb} ${id}`)).toContain('no schedule');
+
+  await run('alice', `pause ${id}`);
+  expect(await run('admin', 'list')).toMatch(new RegExp(`${id}.*\\n.*Paused`));
+  await run('admin', `resume ${id}`);
+  expect(await run('alice', 'list')).toMatch(new RegExp(`${id}.*\\n.*Next on .*09:00`));
+  await run('alice', `remove ${id}`);
+  expect(await rowOf(id)).toBeUndefined();
+});
+
+test('a time zone that the platform does not know is asked for, and a person has at most 20 schedules', async () => {
+  const chat = errand.platform.direct('bob');
+  const { form } = await chat.command('bob', 'schedule add mon 9 Say hello');
+  expect((await form.submit({ 'Time zone': 'Asia/Tokyo' })).text).toContain('mon at 9 (Asia/Tokyo)');
+
+  const addOne = () => errand.platform.thread().command('bob', 'schedule add 1st 9 Say hello zone=UTC');
+  const replies = await Promise.all(Array.from({ length: 21 }, addOne));
+  expect(replies.filter(({ text }) => text.includes('can have 20 schedules'))).toHaveLength(2);
+});
+
+test('a bot whose schedules are switched off takes no new one and runs none', async () => {
+  const { chat, id, script } = await add('Done');
+  await errand.reconfigure(({ bots }) => Object.assign(bots.main, { schedules: false }));
+  expect((await chat.command('alice', 'schedule add daily 9 Hello')).text).toContain('switched off');
+  await makeDue(id, THREE_WEEKS_AGO);
+  expect((await shown(errand.platform.direct('alice'), id)).text).toContain('is now paused');
+  expect(script.requests).toEqual([]);
+});
