@@ -274,6 +274,24 @@ CREATE TABLE "UsageDay" (
 );
 
 -- CreateTable
+CREATE TABLE "Schedule" (
+    "id" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "bot" TEXT NOT NULL,
+    "task" TEXT NOT NULL,
+    "days" TEXT NOT NULL,
+    "at" TEXT NOT NULL,
+    "timeZone" TEXT NOT NULL,
+    "place" JSONB NOT NULL,
+    "dueAt" TIMESTAMPTZ(3),
+    "openRuns" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Schedule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Settings" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "version" INTEGER NOT NULL DEFAULT 0,
@@ -432,6 +450,12 @@ CREATE UNIQUE INDEX "McpSignIn_familyHash_key" ON "McpSignIn"("familyHash");
 
 -- CreateIndex
 CREATE INDEX "McpSignIn_person_idx" ON "McpSignIn"("person");
+
+-- CreateIndex
+CREATE INDEX "Schedule_owner_idx" ON "Schedule"("owner");
+
+-- CreateIndex
+CREATE INDEX "Schedule_dueAt_idx" ON "Schedule"("dueAt");
 
 -- CreateIndex
 CREATE INDEX "AuditEvent_at_idx" ON "AuditEvent"("at");
