@@ -1,4 +1,5 @@
 // Address, then sign-in, then a test. Nothing is stored in the settings until the server has answered.
+import { hasAccounts } from '../accounts/account.ts';
 import { MAIN_BOT } from '../agent/bots.ts';
 import type { Button, Field, FormValues, Reply } from '../channel/content.ts';
 import type { Action, Caller } from '../commands/action.ts';
@@ -122,7 +123,8 @@ async function testAndStore(caller: Caller, draft: Addressed): Promise<Reply> {
   const earlier = exists ? named('server', name, (await core.settings.document()).servers) : {};
   const server = checkShape({ servers: { [name]: { ...earlier, url, auth } } }).servers[name] as ServerSettings;
   const failure = await core.toolbox.test(server).then(() => undefined, ifUserError);
-  if (failure && !(failure instanceof SignInNeeded)) return offerRetry(caller, draft, failure.message);
+  const awaitsSignIn = failure instanceof SignInNeeded && hasAccounts(server);
+  if (failure && !awaitsSignIn) return offerRetry(caller, draft, failure.message);
 
   await change(caller, (document) => (exists ? setServer : addServer)(document, name, { url, auth }));
   if (failure) return askToSignIn(name);
@@ -147,7 +149,7 @@ async function offerRetry({ core }: Caller, draft: Addressed, problem: string): 
   };
 }
 
-export const askToSignIn = (name: string): Reply => ({
+const askToSignIn = (name: string): Reply => ({
   ...say(`${name} is saved, and needs a sign-in. Use \`/errand account connect ${name}\`.`),
   ...card('Once you have signed in', `Continue here, or with /errand server tools ${name}`, [
     { label: 'Continue', style: 'primary', action: `server-tools:${name}` },

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isPersonal } from '../accounts/account.ts';
 import type { Action, Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
@@ -10,7 +11,7 @@ import { named } from './changes/named.ts';
 import { removeServer, setServer } from './changes/servers.ts';
 import { channelNamed } from './names.ts';
 import { offerTools } from './pick-tools.ts';
-import { askForAuth, askToSignIn, beginWizard } from './server-wizard.ts';
+import { askForAuth, beginWizard } from './server-wizard.ts';
 import {
   describeTable,
   listOf,
@@ -83,13 +84,17 @@ const test = command({
   summary: "Test a server's connection",
   ...aboutOne,
   async run({ server: name }, { core, settings }) {
+    const tested = named('server', name, settings.servers);
     try {
-      const { protocol, tools } = await core.toolbox.test(named('server', name, settings.servers));
+      const { protocol, tools } = await core.toolbox.test(tested);
       await core.toolbox.refresh(core.settings.known());
       return say(`${name} answers over ${protocol}, with ${counted(tools.length, 'tool')}.`);
     } catch (error) {
-      if (error instanceof SignInNeeded) return { ...askToSignIn(name), failed: true };
-      throw error;
+      if (!(error instanceof SignInNeeded && isPersonal(tested))) throw error;
+      const { tools } = await core.toolbox.catalogueOf(name, settings);
+      return say(
+        `${name} answers, and each person signs in to it. Their accounts list ${counted(tools.length, 'tool')}.`,
+      );
     }
   },
 });

@@ -3,6 +3,7 @@ import { adminFeature } from '../../src/admin/feature.ts';
 import { commandsOf } from '../../src/commands/command.ts';
 import { FEATURES } from '../../src/features.ts';
 import { calls } from '../fakes/model.ts';
+import { signInAt, startProtectedServer } from '../fakes/oauth-server.ts';
 import { startFakeSlack } from '../fakes/slack.ts';
 import { startToolServer } from '../fakes/tool-server.ts';
 import { report, shown, useDeployment } from '../support/deployment.ts';
@@ -166,6 +167,23 @@ test('a server is stored only once it answers, moves only once the new address d
   expect(await said('server list')).toMatch(/depot.? off/);
   await (await run('server remove depot')).click('Remove');
   expect(JSON.stringify(await stored())).not.toContain('depot');
+});
+
+test('a server that needs a sign-in is saved, and the wizard goes on once an admin has signed in', async () => {
+  const server = await startProtectedServer({ tools: answering(['issues']) });
+  onTestFinished(server.close);
+  const withoutKey = await connect('tracker', server);
+  expect(withoutKey.text).toContain('Nothing was saved');
+  const saved = await (await withoutKey.click('Change sign-in')).click('OAuth');
+  expect((await saved.click('Continue')).text).toContain('account connect tracker');
+
+  const [link] = (await said('account connect tracker')).match(/http:\S+\/connect\/[\w-]+/);
+  const { headers } = await fetch(link, { method: 'POST', redirect: 'manual' });
+  await fetch(await signInAt(headers.get('location'), 'ann'), {
+    headers: { cookie: headers.get('set-cookie').split(';')[0] },
+  });
+  expect((await (await saved.click('Continue')).click('All')).text).toMatch(/main has (\d) of the \1 tools of tracker/);
+  expect(await said('server test tracker')).toContain('answers over mcp');
 });
 
 test('tools are picked page by page among 500', async () => {
