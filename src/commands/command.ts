@@ -80,8 +80,9 @@ export function summaryOf({ name, summary, input, suggest, takesFile = false }: 
 
 /** `space add [team|community]` */
 export function usageOf(command: Command): string {
-  const slots = summaryOf(command).arguments.map(({ name, required, choices }) => {
-    const slot = choices?.join('|') ?? name.toUpperCase();
+  const slots = summaryOf(command).arguments.map(({ name, required, choices }, index, all) => {
+    const followsRest = all.slice(0, index).some((earlier) => earlier.name === command.rest);
+    const slot = (followsRest ? `${name}=` : '') + (choices?.join('|') ?? name.toUpperCase());
     return required ? slot : `[${slot}]`;
   });
   return [command.name, ...slots].join(' ');
