@@ -87,7 +87,7 @@ const KNOWN: Record<(typeof PROVIDERS)[number], Provider> = {
 };
 
 const NO_MODEL =
-  'I have no model yet. Set `ERRAND_MODEL` and its key in `.env` and restart me, or use `/errand bot model`. ' +
+  'I have no model yet. Set `ERRAND_MODEL` and its key in `.env` and restart me, or use `/errand bot set`. ' +
   'Meanwhile, `/errand run TOOL` calls a tool.';
 
 export function createModels(env: Environment, outbound: Outbound): Models {
@@ -99,7 +99,7 @@ export function createModels(env: Environment, outbound: Outbound): Models {
     const apiKey =
       own.apiKey ?? (own.url ? undefined : (keyVariables.map((variable) => env[variable]).find(Boolean) as string));
     const url = own.url ?? (env[urlVariable] as string | undefined);
-    const keySetting = own.apiKey || own.url ? '/errand bot provider' : (keyVariables[0] ?? urlVariable);
+    const keySetting = own.apiKey || own.url ? '/errand bot key' : (keyVariables[0] ?? urlVariable);
     if (needs === 'key' && !apiKey)
       throw new NoModel(`I have no key for ${name}. An admin can set it with \`${keySetting}\`.`);
     if (needs === 'url' && !url)

@@ -8,7 +8,11 @@ import { replyTo } from './reply.ts';
 
 const MAX_SUGGESTIONS = 25;
 
-export const commandSummaries = (core: Core): CommandSummary[] => commandsOf(core).map(summaryOf);
+/** What a platform registers, which leaves out what works only in a shell. */
+export const commandSummaries = (core: Core): CommandSummary[] =>
+  commandsOf(core)
+    .filter(({ name }) => name !== 'secrets rotate')
+    .map(summaryOf);
 
 export const runCommand = (core: Core, request: CommandRequest): Promise<Reply> =>
   replyTo(core, request, async (caller) => {
