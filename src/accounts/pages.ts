@@ -4,7 +4,9 @@ import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { html } from 'hono/html';
 import type { Core } from '../core.ts';
 import type { App } from '../http/app.ts';
-import { page } from '../http/page.ts';
+import { markdownToHtml } from '../http/markdown.ts';
+import { page, spentLinkPage } from '../http/page.ts';
+import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { UserError } from '../support/errors.ts';
 import { randomToken } from '../support/token.ts';
 import { digest } from '../tools/definition.ts';
@@ -20,11 +22,13 @@ const SIGN_IN_SECONDS = 15 * 60;
 const noteOf = (state: string) => `sign-in:${digest(state)}`;
 const cookieOf = (state: string) => `errand-connect-${digest(state)}`;
 
-class Spent extends UserError {}
+const sentenceHtml = (sentence: string) => html`${markdownToHtml(sentenceToMarkdown(sentence))}`;
+
+class Spent extends Error {}
 
 function unspent<T>(found: T | undefined): T {
   if (found) return found;
-  throw new Spent('It was used already, or it has expired. Ask for a new one in your chat.');
+  throw new Spent();
 }
 
 export function accountRoutes(app: App, core: Core): void {
@@ -38,11 +42,9 @@ export function accountRoutes(app: App, core: Core): void {
       }
       return await handle(context);
     } catch (error) {
+      if (error instanceof Spent) return spentLinkPage(context);
       if (!(error instanceof UserError)) throw error;
-      const body = html`<p>${error.message}</p>`;
-      return error instanceof Spent
-        ? page(context, 'This link no longer works', body, 410)
-        : page(context, 'That did not work', body, 400);
+      return page(context, 'That did not work', sentenceHtml(error.message), 400);
     }
   };
 
@@ -85,7 +87,7 @@ export function accountRoutes(app: App, core: Core): void {
     const named = await checkTicket(core, ticket);
     const grant = await finishSignIn(core, named, pending, query);
     const sentence = await connect(core, named, ticket.owner, ticket.person.id, grant);
-    return page(context, 'Signed in', html`<p>${sentence} You can close this page and go back to your chat.</p>`);
+    return page(context, 'Signed in', sentenceHtml(`${sentence} You can close this page and go back to your chat.`));
   }
 
   app.get(

@@ -75,6 +75,7 @@ export function contentOf(question: FormQuestion, values: FormValues): JsonObjec
       );
     content.push([key, value]);
   }
-  if (problems.length > 0) throw new UserError(`${problems.join('\n')}\nPress Answer again to mend it.`);
+  if (problems.length > 0)
+    throw new UserError(`${problems.join('\n')}\nNothing was sent. Mend that, and answer again.`);
   return Object.fromEntries(content);
 }

@@ -35,7 +35,7 @@ type Parts = {
   log: Log;
 };
 
-const NEEDS_OAUTH = 'It needs a sign-in. Set its auth to `oauth`.';
+const NEEDS_OAUTH = 'It needs a sign-in. Choose OAuth as its auth.';
 
 export function createToolbox(given: Parts): Toolbox {
   const { database, signals, vault, fetch, log } = given;
@@ -62,7 +62,7 @@ export function createToolbox(given: Parts): Toolbox {
       const cause = denialIn(error);
       if (cause && hasAccounts(server)) throw new SignInNeeded(advice, { cause });
       const offersOAuth = server.auth.type === 'none' && cause?.challenge?.includes('resource_metadata=');
-      throw offersOAuth ? new SignInNeeded(NEEDS_OAUTH) : error;
+      throw offersOAuth ? new UserError(NEEDS_OAUTH) : error;
     }
   }
 

@@ -56,6 +56,18 @@ describe('a grant', () => {
     expect(shop.calls).toHaveLength(2);
   });
 
+  test('is refreshed once, however many calls in however many processes need that', async () => {
+    const { call, signIn, issuer, named } = await setUp();
+    await signIn();
+    const other = await start({ shop: { url: named.server.url, auth: named.server.auth } });
+    issuer.expireTokens();
+    issuer.refusals = 0;
+    issuer.beforeRefresh = () => until(() => expect(issuer.refusals).toBeGreaterThanOrEqual(5));
+    const outcomes = await Promise.all([call, call, call, other.call, other.call].map((each) => each('whoami')));
+    expect(outcomes.map(({ status }) => status)).toEqual(Array(5).fill('succeeded'));
+    expect(issuer.refreshes).toBe(1);
+  });
+
   test('outlasts an outage of the issuer, whose answer is quoted without the secrets', async () => {
     const { call, signIn, issuer } = await setUp();
     await signIn();
@@ -134,9 +146,10 @@ describe('a server that needs a token to list', () => {
   test('is told from a broken one, before it is stored', async () => {
     const { toolbox, named, problems } = await setUp();
     expect(problems).toEqual([]);
-    for (const auth of [{ type: 'none' }, { type: 'oauth', account: 'shared' }]) {
-      await expect(toolbox.test({ ...named.server, auth })).rejects.toThrow(SignInNeeded);
-    }
+    await expect(toolbox.test({ ...named.server, auth: { type: 'oauth', account: 'shared' } })).rejects.toThrow(
+      SignInNeeded,
+    );
+    await expect(toolbox.test({ ...named.server, auth: { type: 'none' } })).rejects.toThrow('Choose OAuth');
     const wrongKey = toolbox.test({ ...named.server, auth: { type: 'bearer', token: 'wrong', account: 'shared' } });
     await expect(wrongKey).rejects.toThrow('refused the key');
   });

@@ -26,6 +26,8 @@ export async function startProtectedServer({
     secrets: [],
     registrations: 0,
     refreshes: 0,
+    /** Requests that the tool server turned away. */
+    refusals: 0,
     expiresIn: 3600,
     /** False keeps a refresh token valid, and leaves it out of the response. */
     rotates: true,
@@ -116,6 +118,7 @@ export async function startProtectedServer({
   function guard(request, response, body) {
     const grant = grantOf(request.headers);
     const deny = (status, detail) => {
+      issuer.refusals++;
       const challenge = `Bearer resource_metadata="${resource}/about", ${detail}`;
       return response.writeHead(status, { 'www-authenticate': challenge }).end(`No: ${request.headers.authorization}`);
     };

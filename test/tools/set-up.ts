@@ -20,16 +20,13 @@ const signals = {
   on: (topic, listener) => bus.on(topic, listener),
 };
 const vault = createVault('ab'.repeat(32));
-let session;
 export let database;
 
 beforeAll(async () => {
   database = openDatabase(await createDatabase(), log);
-  session = await openSession(database.url, log);
 });
 afterAll(async () => {
   await outbound.close();
-  await session.close();
   await database.close();
 });
 
@@ -42,6 +39,8 @@ export async function serve(options) {
 /** A toolbox as one process has it, with the bot `main`. All of a file's toolboxes share the database. */
 export async function start(servers, tools = { 'shop/*': {} }) {
   const settings = settingsSchema.parse({ servers, bots: { main: { tools } } });
+  const session = await openSession(database.url, log);
+  onTestFinished(() => void session.close());
   const stores = {
     database,
     session,
