@@ -26,7 +26,7 @@ const TEXT_COLUMNS = `
 /** Encrypts every stored secret with a new key, and says what the operator must do next. */
 export async function rotateKey(core: Core, operator: string, given?: string): Promise<string> {
   const { ERRAND_SECRET_KEY: current, ERRAND_DATA_DIR: dataDir = defaultDataDir() } = core.env;
-  const newKey = current ? checked(given, current) : randomBytes(32).toString('hex');
+  const newKey = current || given ? checked(given, current) : randomBytes(32).toString('hex');
   const keyFile = join(dataDir, 'secret.key');
 
   const client = await connect(core.database.url);
@@ -61,7 +61,7 @@ export async function rotateKey(core: Core, operator: string, given?: string): P
   return `Every secret is encrypted with the new key. ${next}`;
 }
 
-function checked(newKey = '', current: string): string {
+function checked(newKey = '', current = ''): string {
   if (/^[\da-f]{64}$/i.test(newKey) && newKey.toLowerCase() !== current.toLowerCase()) return newKey;
   throw new UserError(
     'Make a new key with `openssl rand -hex 32`, keep it safe, and give it to this command as `ERRAND_NEW_SECRET_KEY`.',

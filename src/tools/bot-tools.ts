@@ -1,4 +1,5 @@
 import { hasAccounts, isPersonal } from '../accounts/account.ts';
+import { signInAdvice } from '../accounts/keyring.ts';
 import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import { adaptDefinition } from './adapt.ts';
 import { type CallParts, callTool } from './call.ts';
@@ -34,32 +35,34 @@ export async function assembleTools(parts: Parts, bot: BotSettings, settings: Se
       .map((id) => splitId(id)[0])
       .sort(),
   )) {
-    const found = await toolsFrom(parts, bot, findServer(server, settings));
-    if (typeof found === 'string') assembled.missing.push({ server, reason: found });
-    else assembled.tools.push(...found);
+    const named = findServer(server, settings);
+    const found = await toolsFrom(parts, bot, named);
+    const tools = typeof found === 'string' ? [] : found;
+    const signIn = named && signInFor(parts, bot, named, tools);
+    assembled.tools.push(...tools, ...(signIn ? [signIn] : []));
+    const isMendable = signIn && (found === NO_TOOLS || found === signInAdvice(server));
+    if (typeof found === 'string' && !isMendable) assembled.missing.push({ server, reason: found });
   }
   return assembled;
+}
+
+function signInFor(parts: Parts, bot: BotSettings, named: NamedServer, own: Tool[]): Tool | undefined {
+  const { name, server } = named;
+  const id = `${name}/${SIGN_IN}`;
+  if (!hasAccounts(server) || !server.enabled || own.some((tool) => tool.id === id)) return undefined;
+  const entries = Object.keys(bot.tools).map(splitId);
+  const sibling = entries.find(([server, tool]) => server === name && toolSettingsOf(bot, name, tool))?.[1];
+  if (!sibling || bot.tools[id]?.enabled === false) return undefined;
+  return signInTool(parts, named, toolSettingsOf(bot, name, SIGN_IN) ?? toolSettingsOf(bot, name, sibling) ?? {});
 }
 
 /** The bot's tools on one server, or the reason why it has none. */
 async function toolsFrom(parts: Parts, bot: BotSettings, named?: NamedServer): Promise<Tool[] | string> {
   if (!named) return 'There is no server of that name in the settings.';
-  const { name, server } = named;
+  const { name: serverName, server } = named;
   if (!server.enabled) return 'It is switched off.';
   const unusable = credentialProblem(server);
   if (unusable) return unusable;
-  const listed = await listedTools(parts, bot, named);
-  if (!hasAccounts(server) || !bot.enabled) return listed;
-
-  const tools = typeof listed === 'string' ? [] : listed;
-  const sibling = bot.tools[`${name}/*`] ?? Object.entries(bot.tools).find(([id]) => splitId(id)[0] === name)?.[1];
-  const isUnwanted =
-    bot.tools[`${name}/${SIGN_IN}`]?.enabled === false || tools.some(({ id }) => id === `${name}/${SIGN_IN}`);
-  return isUnwanted ? listed : [...tools, signInTool(parts, named, sibling ?? {})];
-}
-
-async function listedTools(parts: Parts, bot: BotSettings, named: NamedServer): Promise<Tool[] | string> {
-  const { name: serverName, server } = named;
   const stored = await parts.catalogue.load(named.id);
   if (!stored.protocol) return stored.problem ?? 'Its tools have not been listed yet. Try again in a moment.';
   if (stored.tools.length === 0) return stored.problem ?? NO_TOOLS;

@@ -1,4 +1,4 @@
-import { ownerOf } from '../accounts/account.ts';
+import { isPersonal, ownerOf } from '../accounts/account.ts';
 import { AccountNeeded, type Keyring } from '../accounts/keyring.ts';
 import type { ToolSettings } from '../settings/schema.ts';
 import { messageOf } from '../support/errors.ts';
@@ -27,6 +27,7 @@ export function signInTool({ keyring, listFor }: SignInParts, named: NamedServer
     settings: { community, withOutsiders, who, where, confirm: false, readOnly: true, status: `Signing in to ${name}` },
     fingerprint: id,
     unreviewed: false,
+    account: isPersonal(server) ? 'personal' : 'shared',
     check: () => ({ args: {} }),
     async call(_args, { requester }) {
       const owner = ownerOf(server, requester);

@@ -215,6 +215,10 @@ describe.concurrent('signing in', () => {
   });
 });
 
+test('the key cannot be rotated from a chat', async () => {
+  expect((await platforms.slack.thread().command('admin', 'secrets rotate')).text).toContain('only in a shell');
+});
+
 describe.concurrent('a server’s question', () => {
   test.for([
     ['slack', 'trains'],

@@ -1,6 +1,7 @@
 // Accounts as the toolbox uses them, against a strict issuer and real MCP servers.
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../src/accounts/connect.ts';
+import { checkTicket, connect } from '../../src/accounts/connect.ts';
+import { accountsFeature } from '../../src/accounts/feature.ts';
 import { beginSignIn, finishSignIn } from '../../src/accounts/sign-in.ts';
 import { requireServer } from '../../src/tools/server.ts';
 import { SignInNeeded } from '../../src/tools/tool.ts';
@@ -42,6 +43,23 @@ describe('a grant', () => {
     await signIn();
     const moved = await start({ shop: { url: `${shop.url}?v=2`, auth: { type: 'oauth', account: 'personal' } } });
     expect(await moved.call('whoami')).toMatchObject({ status: 'waiting' });
+  });
+
+  test('ends with its owner, as does a link that they still hold', async () => {
+    const { core, named, call, signIn } = await setUp();
+    await signIn('ann', 'test:leaver');
+    const ticket = { serverId: named.id, owner: 'test:leaver', person: { id: 'test:leaver' }, issuedAt: Date.now() };
+    expect(await checkTicket(core, ticket)).toEqual(named);
+    expect(await accountsFeature.removePerson(core, ['test:leaver'])).toEqual([expect.stringContaining('1')]);
+    expect(await call('whoami', {}, { requester: 'test:leaver' })).toMatchObject({ status: 'waiting' });
+    await expect(checkTicket(core, ticket)).rejects.toThrow('Ask again');
+  });
+
+  test('is deleted once its server has left the settings', async () => {
+    const [kept, removed] = [await setUp(), await setUp()];
+    await Promise.all([kept.signIn(), removed.signIn()]);
+    await accountsFeature.work(kept.core, new AbortController().signal);
+    expect(await database.prisma.account.findMany()).toMatchObject([{ serverId: kept.named.id }]);
   });
 
   test('is refreshed before it expires, and keeps its refresh token when none comes back', async () => {
@@ -152,6 +170,14 @@ describe('a server that needs a token to list', () => {
     await expect(toolbox.test({ ...named.server, auth: { type: 'none' } })).rejects.toThrow('Choose OAuth');
     const wrongKey = toolbox.test({ ...named.server, auth: { type: 'bearer', token: 'wrong', account: 'shared' } });
     await expect(wrongKey).rejects.toThrow('refused the key');
+  });
+
+  test('offers a sign-in in place of its tools, and is named as missing only when it is down', async () => {
+    const { offered, shop, toolbox, settings } = await setUp();
+    expect(await offered()).toMatchObject({ tools: [{ id: 'shop/sign_in' }], missing: [] });
+    await shop.close();
+    await toolbox.refresh(settings);
+    expect((await offered()).missing).toMatchObject([{ server: 'shop' }]);
   });
 
   test('has tools that follow whoever listed them first, until that person has gone', async () => {

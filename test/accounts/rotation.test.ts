@@ -84,7 +84,8 @@ test('the key file opens everything after a failure before the commit and after 
 });
 
 test('the shell command leaves a database that opens with the new key', async () => {
-  const { url, dataDir } = await setUp(OLD);
+  const [url, dataDir] = [await createDatabase(), scratchFolder()];
+  onTestFinished(() => rmSync(dataDir, { recursive: true }));
   const run = (args, env) => runErrand(args, { cwd: dataDir, env: { DATABASE_URL: url, ...env } });
   const rotated = await run(['secrets', 'rotate'], { ERRAND_SECRET_KEY: OLD, ERRAND_NEW_SECRET_KEY: NEW });
   expect(rotated).toMatchObject({ code: 0, output: expect.not.stringContaining(NEW) });

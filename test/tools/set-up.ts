@@ -47,7 +47,7 @@ export async function start(servers, tools = { 'shop/*': {} }) {
     signals,
     vault,
     notes: createNotes(database, vault),
-    settings: { known: () => settings },
+    settings: { known: () => settings, current: async () => settings },
   };
   const toolbox = createToolbox({ ...stores, fetch: outbound.guarded, log });
   onTestFinished(toolbox.close);
