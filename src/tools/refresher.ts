@@ -1,5 +1,6 @@
 import { hasAccounts, isPersonal, SHARED } from '../accounts/account.ts';
 import type { Settings } from '../settings/schema.ts';
+import type { SettingsStore } from '../settings/store.ts';
 import { type Database, statement } from '../store/database.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
@@ -15,6 +16,7 @@ type Parts = {
   database: Database;
   catalogue: Catalogue;
   log: Log;
+  settings: Pick<SettingsStore, 'known'>;
   list(named: NamedServer, lister: string, likely?: Protocol): Promise<Listing>;
 };
 
@@ -49,7 +51,7 @@ const CLAIM_ACCOUNT = statement<{ id: string }>(
 );
 
 /** Keeps the catalogue fresh for the servers in this process's settings, and touches no others. */
-export function createRefresher({ database, catalogue, log, list }: Parts) {
+export function createRefresher({ database, catalogue, log, settings: store, list }: Parts) {
   let watched: NamedServer[] = [];
   let bots: Settings['bots'][string][] = [];
   let listener: ((change: ToolChange) => Promise<void>) | undefined;
@@ -70,7 +72,9 @@ export function createRefresher({ database, catalogue, log, list }: Parts) {
   async function listFor(named: NamedServer, lister: string): Promise<number> {
     const { id, name } = named;
     const listing = await list(named, lister, (await catalogue.load(id)).protocol);
-    await catalogue.save(id, listing, (tool) => bots.some((bot) => `${name}/${tool}` in bot.tools), lister);
+    // A process that only takes sign-ins watches no servers, and so was given no bots.
+    const namers = watched.length > 0 ? bots : Object.values(store.known().bots);
+    await catalogue.save(id, listing, (tool) => namers.some((bot) => `${name}/${tool}` in bot.tools), lister);
     return listing.definitions.length;
   }
 

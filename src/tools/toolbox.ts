@@ -43,7 +43,7 @@ export function createToolbox(given: Parts): Toolbox {
   const keyring = createKeyring(given);
   const catalogue = createCatalogue(database, signals);
   const assembled = new WeakMap<BotSettings, { settings: Settings; version: number; tools: Promise<BotTools> }>();
-  const refresher = createRefresher({ database, catalogue, log, list });
+  const refresher = createRefresher({ ...given, catalogue, list });
   const { listFor, noteUse } = refresher;
   const parts = { catalogue, pool, keyring, vault, endpointOf, listFor, noteUse };
 

@@ -149,6 +149,13 @@ describe('Errand’s client', () => {
     expect(issuer.registrations).toBe(0);
   });
 
+  test('that was configured is not shown to another issuer that the server names later', async () => {
+    const { signIn, begin, issuer } = await setUp({}, { clientId: 'configured', clientSecret: 'configured-secret' });
+    await signIn();
+    issuer.url = (await setUp()).issuer.url;
+    await expect(begin()).rejects.toThrow('another issuer');
+  });
+
   test('sends no code to a token endpoint when the callback names another issuer', async () => {
     const { core, named, begin, issuer } = await setUp();
     const { url, pending } = await begin();

@@ -113,6 +113,9 @@ export async function startProtectedServer({
   await once(http.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${http.address().port}`;
 
+  // The issuer that the tool server names, which a test may change.
+  issuer.url = url;
+
   const grantOf = (headers) => accessTokens.get(headers.authorization?.replace('Bearer ', ''));
 
   function guard(request, response, body) {
@@ -122,7 +125,7 @@ export async function startProtectedServer({
       const challenge = `Bearer resource_metadata="${resource}/about", ${detail}`;
       return response.writeHead(status, { 'www-authenticate': challenge }).end(`No: ${request.headers.authorization}`);
     };
-    if (request.url === '/about') return sendJson(response, 200, { resource, authorization_servers: [url] });
+    if (request.url === '/about') return sendJson(response, 200, { resource, authorization_servers: [issuer.url] });
     if (request.url.startsWith('/.well-known')) return response.writeHead(404).end();
     const isOpen = listsAnonymously && body?.method !== 'tools/call' && !request.headers.authorization;
     if (!grant && !isOpen) return deny(401, 'scope="read"');
