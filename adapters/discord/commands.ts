@@ -20,6 +20,9 @@ import { toAttachment } from './reading.ts';
 const MAX_COMMAND_CHARS = 8000;
 const MAX_DESCRIPTION_CHARS = 100;
 export const MAX_CHOICES = 25;
+const MAX_FIRST_WORDS = 25;
+/** The group that takes one-word commands when there are more first words than Discord allows. */
+const OVERFLOW = 'more';
 const FILE_OPTION = 'attachment';
 
 type Definition = RESTPostAPIChatInputApplicationCommandsJSONBody;
@@ -50,10 +53,19 @@ function defineCommand(commands: CommandSummary[], descriptionChars = MAX_DESCRI
     description: 'Use and manage Errand',
     contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],
     integration_types: [ApplicationIntegrationType.GuildInstall],
-    options,
+    options: withinLimit(options),
   };
   const fits = sizeOf(definition) <= MAX_COMMAND_CHARS;
   return fits || descriptionChars === 1 ? definition : defineCommand(commands, descriptionChars - 1);
+}
+
+/** Discord refuses the whole command over one word too many. Those that help lists last make room. */
+function withinLimit(options: APIApplicationCommandOption[]): APIApplicationCommandOption[] {
+  const excess = options.length - MAX_FIRST_WORDS;
+  if (excess <= 0) return options;
+  const moved = options.filter((option) => option.type === OptionType.Subcommand).slice(-excess - 1);
+  const kept = options.filter((option) => !moved.some((one) => one === option));
+  return [...kept, { type: OptionType.SubcommandGroup, name: OVERFLOW, description: OVERFLOW, options: moved }];
 }
 
 function defineSubcommand(
@@ -99,7 +111,7 @@ export function readCommand({ options = [], resolved }: Invocation, commands: Co
   const words: string[] = [];
   let given = options;
   while (given[0]?.type === OptionType.SubcommandGroup || given[0]?.type === OptionType.Subcommand) {
-    words.push(given[0].name);
+    if (words.length > 0 || given[0].name !== OVERFLOW) words.push(given[0].name);
     given = given[0].options ?? [];
   }
   const text = words.join(' ');

@@ -62,6 +62,15 @@ test('sixty commands fit in /errand, which is registered only when it has change
   expect(fake.world.requests.filter(({ route }) => route.startsWith('PUT'))).toHaveLength(1);
 });
 
+test('with more first words than Discord allows, the last ones move under /errand more and still arrive', async () => {
+  const { fake, host } = await startRig({
+    commands: Array.from({ length: 27 }, (_, index) => command(`word${index}`)),
+  });
+  await fake.thread().command('alice', 'more word24');
+  expect(host.command.mock.calls).toMatchObject([[{ text: 'word24' }]]);
+  expect(fake.world.commands[0].options).toHaveLength(25);
+});
+
 test("options, mentions, files and suggestions arrive under the host's names", async () => {
   const { fake, host, adapter } = await startRig({ commands });
   const chat = fake.thread();

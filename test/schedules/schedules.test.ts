@@ -96,7 +96,7 @@ test('a time zone that the platform does not know is asked for, and a person has
 
 test('a bot whose schedules are switched off takes no new one and runs none', async () => {
   const { chat, id, script } = await add('Done');
-  await errand.reconfigure(({ bots }) => Object.assign(bots.main, { schedules: false }));
+  await chat.command('admin', 'bot set main schedules no');
   expect((await chat.command('alice', 'schedule add daily 9 Hello')).text).toContain('switched off');
   await makeDue(id, THREE_WEEKS_AGO);
   expect((await shown(errand.platform.direct('alice'), id)).text).toContain('is now paused');

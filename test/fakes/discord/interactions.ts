@@ -150,6 +150,9 @@ function fill({ type, custom_id, required, options, value: initial = '' }, label
 /** Fills in the picker from `server add orders url=…`: values go by name or in order, and the last takes the rest. */
 function pick(command, text) {
   const words = text.match(/(?:"[^"]*"|\S)+/g) ?? ['help'];
+  // The picker finds a command by any part of its name.
+  const overflow = command.options.find(({ name }) => name === 'more');
+  if (overflow?.options.some(({ name }) => name === words[0])) words.unshift('more');
   const options = [];
   let [definition, leaf] = [command, options];
   while (definition.options?.[0]?.type <= 2) {
