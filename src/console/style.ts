@@ -68,7 +68,7 @@ summary { color: var(--quiet); cursor: pointer; }
 .action { padding: .55rem .8rem; border: 1px solid var(--line); border-radius: 8px; background: var(--ground); }
 .action summary { font-size: .87rem; }
 
-html:has(.picker) { scroll-padding-top: 9rem; }
+html:has(.picker) { scroll-padding-top: 10rem; }
 .picker { padding-block: 0 .5rem; }
 .toolbar { position: sticky; top: 0; padding: .75rem 0; border-bottom: 1px solid var(--line); background: var(--surface); }
 .toolbar input[type=search] { flex: 1 1 9rem; width: auto; min-width: 0; margin: 0; }
@@ -89,7 +89,9 @@ html:has(.picker) { scroll-padding-top: 9rem; }
   .bar nav { flex-basis: 100%; order: 1; gap: .6rem; justify-content: space-between; overflow-x: auto; font-size: .84rem; }
   .bar nav a { padding: .7rem 0; outline-offset: -2px; }
   .heading .button, .toolbar button { padding: 0 .7rem; font-size: .87rem; }
-  .exchange time { flex-basis: 100%; }
+  .exchange time, .toolbar output { flex-basis: 100%; }
+  .toolbar button { flex: auto; }
+  .snippet { flex-direction: column; align-items: stretch; }
   .records thead { display: none; }
   .records tr { display: block; padding: .6rem 0; }
   .records tr + tr { border-top: 1px solid var(--line); }

@@ -32,8 +32,8 @@ export async function toolPicker(visit: Visit, bot: string) {
       <div class="toolbar buttons">
         <input type="search" aria-label="Search the tools" placeholder="Search the tools" data-scripted hidden>
         <output class="quiet"></output>
-        <button type="button" class="secondary" data-switch="on" data-scripted hidden>Shown on</button>
-        <button type="button" class="secondary" data-switch="off" data-scripted hidden>Shown off</button>
+        <button type="button" class="secondary" data-switch="on" data-scripted hidden>Select shown</button>
+        <button type="button" class="secondary" data-switch="off" data-scripted hidden>Clear shown</button>
         <button>Save</button>
       </div>
       <ul class="rows">${onFirst.map((tool) => toolHtml(tool, tools))}</ul>

@@ -41,14 +41,14 @@ async function submit(context: Context, core: Core, token: string, posted: URLSe
   const { form, ...interaction } = link;
   const values = valuesOf(form, posted);
   const { markdown, card, failed } = await runAction(core, { ...interaction, action: form.action, values });
+  // What follows a form, such as a wizard's next step, goes to the person's direct messages.
+  if (card) await notify(core, interaction.person.id, { kind: 'card', card });
   if (failed) {
     const problem = html`<div class="notice bad" role="alert">${markdownToHtml(markdown ?? 'That did not work.')}</div>`;
     return page(context, form.title, html`${problem}${formHtml(form, values)}`, 400);
   }
 
   await formLinks.spend(core, token);
-  // What follows a form, such as a wizard's next step, goes to the person's direct messages.
-  if (card) await notify(core, interaction.person.id, { kind: 'card', card });
   const next = card ? 'The next step is in your direct messages.' : 'You can close this page and go back to your chat.';
   return page(context, 'Done', html`${markdownToHtml(markdown ?? '')}<p class="quiet">${next}</p>`);
 }

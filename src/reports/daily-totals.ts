@@ -5,6 +5,8 @@ import { pause } from '../support/time.ts';
 
 export const MAX_DAYS = 366;
 export const DAY_MS = 86_400_000;
+/** A model can ask for a tool of any name, and a key must fit its index. */
+const MAX_NAME_CHARACTERS = 200;
 const SUM_EVERY_MS = 3_600_000;
 
 /** The starts of the last `count` UTC days, ending with that of `now`. */
@@ -35,7 +37,7 @@ const MISSING_DAYS = `
         sum("inputTokens"), sum("outputTokens"), 0, 0, 0, 0
       FROM "Turn" WHERE ${THAT_DAY} AND bot IS NOT NULL GROUP BY bot, requester
       UNION ALL
-      SELECT bot, CASE WHEN tool IS NULL THEN 'person' ELSE 'tool' END, coalesce(tool, requester), NULL, 0, 0, 0, 0,
+      SELECT bot, CASE WHEN tool IS NULL THEN 'person' ELSE 'tool' END, coalesce(left(tool, ${MAX_NAME_CHARACTERS}), requester), NULL, 0, 0, 0, 0,
         count(*), count(*) FILTER (WHERE status IN ('failed', 'unknown', 'dismissed')),
         count(*) FILTER (WHERE ${APPROVED_BY_HAND}),
         coalesce(1000 * date_part('epoch', sum("decidedAt" - "createdAt") FILTER (WHERE ${APPROVED_BY_HAND})), 0)

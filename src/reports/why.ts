@@ -15,6 +15,7 @@ type LastMessage = {
   at: Date;
   status: TurnStatus;
   problem: string | null;
+  privacy: string | null;
   addressedTo: string;
   muted: boolean;
   isUndelivered: boolean;
@@ -24,7 +25,7 @@ type LastMessage = {
 // Some platforms have no commands in threads, so the rest of the channel counts when this conversation has nothing.
 const LAST_MESSAGE = statement<LastMessage>(
   'last-message',
-  `SELECT "createdAt" AS at, status, problem, message->>'addressedTo' AS "addressedTo", muted,
+  `SELECT "createdAt" AS at, status, problem, privacy, message->>'addressedTo' AS "addressedTo", muted,
      EXISTS (SELECT FROM "Outbox" WHERE "conversationId" = turn."conversationId" AND "dueAt" IS NOT NULL AND failures > 0) AS "isUndelivered",
      (SELECT coalesce(json_agg(json_build_object('tool', tool, 'status', status, 'result', result) ORDER BY step, position), '[]')
       FROM "AgentToolExecution" WHERE "turnId" = turn.id) AS calls
@@ -58,18 +59,19 @@ async function explain(caller: Caller): Promise<string[]> {
   return [
     `Your last message here came at ${utcMinute(last.at)}. ${fateOf(last)}`,
     ...last.calls.flatMap(explainCall).slice(-MAX_CALLS),
+    ...(last.muted ? ['I am muted in that conversation, so I answer only when I am mentioned.'] : []),
     ...(last.isUndelivered ? ['This chat is not taking my messages at the moment. I keep trying.'] : []),
     ...(standing.circle === 'community' ? ['This is a community, so you have only what `/errand tools` lists.'] : []),
   ];
 }
 
-function fateOf({ status, problem, muted, addressedTo }: LastMessage): string {
+function fateOf({ status, problem, privacy, addressedTo }: LastMessage): string {
   if (problem) return `It ended early: ${problem}`;
   if (status === 'open') return 'It is not finished yet.';
-  if (status === 'done') return 'I answered it.';
+  if (status === 'done')
+    return privacy ? 'I answered it in private, since it used your own account.' : 'I answered it.';
   if (status === 'skipped') return 'It needed no answer of its own.';
   if (addressedTo === 'others') return 'It was addressed to someone else, so I kept quiet.';
-  if (muted) return 'I am muted in that conversation, so I answer only when I am mentioned.';
   return 'It did not mention me. Without a mention I answer only the person whom I was talking to, until someone else joins in.';
 }
 

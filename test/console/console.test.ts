@@ -156,7 +156,7 @@ describe("a bot's pages", () => {
     await page.goto('bots/main/tools');
     await asAdmin('tool off orders/add_note');
     await page.locator('[type=search]').fill('INVOICES crm');
-    await page.getByText('Shown on').click();
+    await page.getByText('Select shown').click();
     expect(await page.locator('output').innerText()).toBe('5 shown, 8 of 503 on');
     await page.locator('[name=confirm][value="crm/tool_100"]').uncheck();
     await follow('button', 'Save');

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { readAudit } from '../../src/reports/audit.ts';
 import { describePlace, listConversations } from '../../src/reports/conversations.ts';
@@ -21,7 +22,12 @@ beforeEach(async () => {
 afterEach(() => database.close());
 
 test('keeping finished days changes no total, and a day with an open turn goes on counting', async () => {
-  await store({ createdAt: daysAgo(5), inputTokens: 7, problem: 'A limit.', calls: [{}, { status: 'failed' }] });
+  await store({
+    createdAt: daysAgo(5),
+    inputTokens: 7,
+    problem: 'A limit.',
+    calls: [{}, { status: 'failed', tool: randomBytes(9000).toString('hex') }],
+  });
   const open = await store({ createdAt: daysAgo(3), status: 'open', inputTokens: 10, bot: 'billing' });
   await store({ inputTokens: 100, calls: [{}] });
   await store({ createdAt: daysAgo(40), inputTokens: 1000 });
@@ -30,7 +36,7 @@ test('keeping finished days changes no total, and a day with an open turn goes o
   expect(before.days.at(-6)).toMatchObject({ turns: 1, calls: 2 });
 
   await Promise.all([keepFinishedDays(database), keepFinishedDays(database)]);
-  expect(await database.prisma.usageDay.count()).toBe(3);
+  expect(await database.prisma.usageDay.count()).toBe(4);
   expect(await readUsage(database, { days: 30 })).toEqual(before);
   await database.prisma.turn.update({ where: { id: open }, data: { inputTokens: 20 } });
   expect((await readUsage(database, { days: 30, bot: 'billing' })).total.inputTokens).toBe(20);
