@@ -5,4 +5,5 @@ export const discord: Platform = {
   isConfigured: (env) => Boolean(env.DISCORD_TOKEN),
   connect: async (env, services) => (await import('./adapter.ts')).connectDiscord(env, services),
   setUp: async (guide, env) => (await import('./setup.ts')).setUpDiscord(guide, env),
+  check: async (env) => (await import('./check.ts')).check(env),
 };

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { config as loadDotEnv } from 'dotenv';
 import { createOutbound } from '../../src/net/outbound.ts';
 import type { Surroundings } from '../../src/open-core.ts';
@@ -11,11 +12,27 @@ export type Process = Surroundings & {
   stopping: AbortSignal;
 };
 
+/** One Ctrl-C under `npm start` arrives twice: from the terminal, and passed on by npm. */
+const SAME_SIGNAL_MS = 200;
+
+/** The first signal asks the process to stop, and a second one ends it. */
+function watchSignals(): AbortSignal {
+  const stopping = new AbortController();
+  let askedAt: number | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () => {
+      askedAt ??= performance.now();
+      if (performance.now() - askedAt > SAME_SIGNAL_MS) process.exit(128 + constants.signals[signal]);
+      stopping.abort();
+    });
+  }
+  return stopping.signal;
+}
+
 /** Runs one CLI command: reads the environment, reports a mistake in a sentence, and closes what was opened. */
 export async function runProcess(work: (process: Process) => Promise<void>): Promise<never> {
   const cleanup = new Cleanup();
-  const stopping = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  const stopping = watchSignals();
   const report = (error: unknown) => {
     console.error(error instanceof UserError ? error.message : error instanceof Error ? error.stack : error);
     process.exitCode = 1;
@@ -24,10 +41,10 @@ export async function runProcess(work: (process: Process) => Promise<void>): Pro
   try {
     loadDotEnv({ quiet: true });
     const env = readEnvironment(process.env);
-    const log = createLog(env.ERRAND_LOG_LEVEL ?? 'info');
+    const log = createLog(env.ERRAND_LOG_LEVEL ?? 'info', process.env);
     process.on('unhandledRejection', (error) => log.error({ error }, 'A promise was rejected and nobody handled it'));
     const outbound = cleanup.add(createOutbound({ allowHosts: env.ERRAND_ALLOW_HOSTS }));
-    await work({ env, log, outbound, cleanup, say: console.error, stopping: stopping.signal });
+    await work({ env, log, outbound, cleanup, say: console.error, stopping });
   } catch (error) {
     report(error);
   }

@@ -17,6 +17,7 @@ export async function runCli(platforms: Platform[]): Promise<void> {
     .description('Migrate, apply the config file, and serve')
     .addOption(config)
     .addOption(new Option('--role <role...>', 'run only these parts').choices(ROLES))
+    .option('--heartbeat <file>', 'touch this file every two seconds while healthy')
     .action((options) => run(async (process) => (await import('./start.ts')).start(process, platforms, options)));
 
   program
@@ -45,6 +46,27 @@ export async function runCli(platforms: Platform[]): Promise<void> {
     .command('export')
     .description('Print the settings, without secrets')
     .action(() => run(async (process) => (await import('./config.ts')).exportConfig(process)));
+
+  program
+    .command('doctor')
+    .description('Check storage, tokens, models, tool servers and the public URL')
+    .addOption(config)
+    .action((options) => run(async (process) => (await import('./doctor.ts')).doctor(process, platforms, options)));
+
+  program
+    .command('backup')
+    .description('Write all data to a file, without the secret key')
+    .argument('<file>')
+    .action((file) => run(async (process) => (await import('./backup.ts')).backup(process, file)));
+
+  program
+    .command('restore')
+    .description('Load a backup, while Errand is stopped')
+    .argument('<file>')
+    .option('--replace', 'delete the data that is there now')
+    .action((file, { replace }) =>
+      run(async (process) => (await import('./backup.ts')).restore(process, platforms, file, replace)),
+    );
 
   const ownCommands = program.commands.map((command) => command.name());
   if (!ownCommands.includes(process.argv[2] ?? '') && !['--version', '-V'].includes(process.argv[2] ?? '')) {

@@ -12,6 +12,11 @@ export interface Platform {
   connect(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Adapter>;
   /** Walks a newcomer through making the app, checks each token, and returns the variables for `.env`. */
   setUp(guide: SetupGuide, env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Record<string, string>>;
+  /**
+   * For `errand doctor`: checks each token and what it may do, and receives nothing. Says whose token it is, and then
+   * any advice. A `UserError` says what is wrong and how to mend it.
+   */
+  check?(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<string[]>;
 }
 
 export interface AdapterServices {

@@ -4,20 +4,11 @@ import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { createHost } from '../channel/create-host.ts';
 import type { Core } from '../core.ts';
-import { statement } from '../store/database.ts';
-import { LOCKS } from '../store/session.ts';
+import { absentRoles } from '../operations/processes.ts';
 import { readBody } from './body.ts';
 import { formRoutes } from './forms.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
-
-const ABSENT_ROLES = statement<{ role: string }>(
-  'absent-roles',
-  `SELECT role FROM unnest($1::text[]) role WHERE NOT EXISTS (
-     SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = ${LOCKS.role}
-       AND objid = hashtext(role)::oid AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-   )`,
-);
 
 /** Everything that the HTTP role serves. */
 export async function createApp(core: Core): Promise<App> {
@@ -30,9 +21,9 @@ export async function createApp(core: Core): Promise<App> {
 
   app.get('/healthz', (context) => context.text('ok'));
   app.get('/readyz', async (context) => {
-    const absent = await core.database.run(ABSENT_ROLES, ['adapters', 'workers']);
+    const absent = await absentRoles(core.database, ['adapters', 'workers']);
     if (absent.length === 0) return context.text('ready');
-    return context.text(`Waiting for ${absent.map(({ role }) => role).join(' and ')}`, 503);
+    return context.text(`Waiting for ${absent.join(' and ')}`, 503);
   });
 
   for (const { platform, webhook } of core.adapters.values()) {

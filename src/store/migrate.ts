@@ -11,7 +11,7 @@ export interface Migration {
 }
 
 /** The lock that Prisma's own `migrate deploy` takes, so that the two never overlap. */
-const ADVISORY_LOCK = 72707369;
+export const MIGRATION_LOCK = 72707369;
 
 const CREATE_LEDGER = `
   CREATE TABLE IF NOT EXISTS _prisma_migrations (
@@ -39,11 +39,11 @@ export const readMigrations = (folder: string): Migration[] =>
     .sort()
     .map((name) => ({ name, sql: readFileSync(join(folder, name, 'migration.sql'), 'utf8') }));
 
-const SHIPPED = readMigrations(join(createRequire(import.meta.url).resolve('#package'), '../prisma/migrations'));
+export const SHIPPED = readMigrations(join(createRequire(import.meta.url).resolve('#package'), '../prisma/migrations'));
 
 /** Applies the migrations that the database lacks, each one wholly or not at all. Any number of callers may race. */
 export async function migrate(client: pg.Client, migrations = SHIPPED): Promise<void> {
-  await client.query('SELECT pg_advisory_lock($1)', [ADVISORY_LOCK]);
+  await client.query('SELECT pg_advisory_lock($1)', [MIGRATION_LOCK]);
   try {
     await client.query(CREATE_LEDGER);
     const { rows: applied } = await client.query<{ name: string; checksum: string }>(READ_LEDGER);
@@ -64,15 +64,20 @@ export async function migrate(client: pg.Client, migrations = SHIPPED): Promise<
       if (!applied.some(({ name }) => name === migration.name)) await apply(client, migration);
     }
   } finally {
-    await client.query('SELECT pg_advisory_unlock($1)', [ADVISORY_LOCK]);
+    await client.query('SELECT pg_advisory_unlock($1)', [MIGRATION_LOCK]);
   }
+}
+
+/** Runs and records one migration, in the caller's transaction. */
+export async function runMigration(client: pg.Client, migration: Migration): Promise<void> {
+  await client.query(migration.sql);
+  await client.query(RECORD, [randomUUID(), migration.name, checksumOf(migration)]);
 }
 
 async function apply(client: pg.Client, migration: Migration): Promise<void> {
   await client.query('BEGIN');
   try {
-    await client.query(migration.sql);
-    await client.query(RECORD, [randomUUID(), migration.name, checksumOf(migration)]);
+    await runMigration(client, migration);
     await client.query('COMMIT');
   } catch (error) {
     await client.query('ROLLBACK');

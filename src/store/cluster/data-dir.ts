@@ -71,4 +71,6 @@ export function keptSecret(file: string): string {
   return fs.readFileSync(file, 'utf8').trim();
 }
 
-export const keptSecretKey = (dataDir: string): string => keptSecret(join(dataDir, 'secret.key'));
+export const secretKeyFile = (dataDir = defaultDataDir()): string => resolve(dataDir, 'secret.key');
+
+export const keptSecretKey = (dataDir: string): string => keptSecret(secretKeyFile(dataDir));
