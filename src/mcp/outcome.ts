@@ -64,7 +64,11 @@ export async function awaitOutcome(core: Core, { conversation, chat, start, unti
       await hint;
       clearTimeout(timer);
       hint = nextHint();
-      const outcome = await readOutcome(core, conversation, messageId);
+      const outcome = await readOutcome(core, conversation, messageId).catch((error): Outcome => {
+        // The turn is stored and outlasts an outage. An error here would make the caller ask it all over again.
+        core.log.warn({ error, conversation }, 'Could not read the outcome of a turn');
+        return { status: 'running', answer: '', cited: [] };
+      });
       if (outcome.status !== 'running' || Date.now() >= until || signal.aborted) return outcome;
     }
   } finally {

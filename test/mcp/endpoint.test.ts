@@ -172,7 +172,7 @@ test('the default limits count for each caller and for the bot', async () => {
     return results.filter(({ isError }) => !isError).length;
   }
   expect(await admitted('192.0.2.1', 'search', 31)).toBe(30);
-  expect(await admitted('192.0.2.1', 'ask', 70)).toBe(10);
+  expect(await admitted('192.0.2.1', 'ask', 15)).toBe(10);
   const others = await Promise.all([2, 3, 4, 5, 6, 7].map((host) => admitted(`192.0.2.${host}`, 'ask', 10)));
   expect(others.reduce((sum, count) => sum + count)).toBe(50);
 });

@@ -45,7 +45,7 @@ async function tokens(fields, at = url) {
 }
 
 const refresh = ({ client }, refresh_token, at) =>
-  tokens({ grant_type: 'refresh_token', client_id: client.client_id, refresh_token }, at);
+  tokens({ grant_type: 'refresh_token', client_id: client.client_id, refresh_token, scope: 'offline_access' }, at);
 
 test.each(Object.keys(CLIENTS))(
   '%s signs in through chat, and the person approves in their direct messages',

@@ -1,5 +1,3 @@
-import { Readable } from 'node:stream';
-import getRawBody from 'raw-body';
 import { z } from 'zod';
 import type { Core } from '../../core.ts';
 import { explainFailure } from '../../net/outbound.ts';
@@ -74,9 +72,12 @@ async function fetchDocument({ outbound, log }: Core, url: string): Promise<stri
   try {
     const signal = AbortSignal.timeout(DOCUMENT_TIMEOUT_MS);
     const { ok, status, body } = await outbound.guarded(url, { redirect: 'error', signal });
-    const document =
-      body && (await getRawBody(Readable.from(body, { objectMode: false }), { limit: MAX_DOCUMENT_BYTES }));
-    if (!ok) throw new Error(`Status ${status}`);
+    let document = Buffer.alloc(0);
+    for await (const chunk of body ?? []) {
+      document = Buffer.concat([document, chunk]);
+      if (document.length > MAX_DOCUMENT_BYTES) throw new UserError(`It is larger than ${MAX_DOCUMENT_BYTES} bytes.`);
+    }
+    if (!ok) throw new UserError(`Its server answered ${status}.`);
     return String(document);
   } catch (error) {
     // The cause could tell a stranger about the network that Errand is in.

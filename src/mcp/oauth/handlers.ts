@@ -41,6 +41,9 @@ function checkResource({ endpoint }: Visit, resource: string | undefined): void 
   throw new OAuth2Server.OAuthError("The resource is not this bot's URL.", { code: 400, name: 'invalid_target' });
 }
 
+/** A sign-in has the person's own rights, so whatever scopes an app asks for by habit are ignored. */
+const unscoped = (parameters: object) => ({ ...parameters, scope: undefined });
+
 export async function register(exchange: Exchange, { core }: Visit): Promise<Response> {
   try {
     const client = registerClient(core, await readBody(exchange.env.incoming));
@@ -79,7 +82,7 @@ async function readAuthorization(visit: Visit, query: Record<string, string>): P
     redirectUri,
     codeChallenge = '',
   } = await serverWith(model).authorize(
-    new OAuth2Server.Request({ method: 'GET', headers: {}, query }),
+    new OAuth2Server.Request({ method: 'GET', headers: {}, query: unscoped(query) }),
     new OAuth2Server.Response(),
     { authenticateHandler: { handle: () => ({}) } },
   );
@@ -131,7 +134,12 @@ export async function awaitConfirmation(exchange: Exchange, visit: Visit): Promi
 
 export async function token(exchange: Exchange, visit: Visit): Promise<Response> {
   const body = Object.fromEntries(new URLSearchParams(await readBody(exchange.env.incoming)));
-  const request = new OAuth2Server.Request({ method: 'POST', headers: exchange.req.header(), query: {}, body });
+  const request = new OAuth2Server.Request({
+    method: 'POST',
+    headers: exchange.req.header(),
+    query: {},
+    body: unscoped(body),
+  });
   const response = new OAuth2Server.Response();
   exchange.header('cache-control', 'no-store');
   try {
