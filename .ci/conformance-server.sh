@@ -6,10 +6,10 @@ npm run -s build
 errand=$PWD/dist/bin/errand.js
 unanswerable=$PWD/.ci/conformance-server.yaml
 
-# The other scenarios need the suite's own sample tools, prompts or resources, or features that a bot does not offer.
+# The other scenarios need the suite's own sample tools, prompts or resources, or what a bot does not offer, such as sessions.
 declare -A scenarios=(
   [2025-06-18]='server-initialize ping tools-list'
-  [2025-11-25]='server-initialize ping tools-list dns-rebinding-protection server-sse-multiple-streams'
+  [2025-11-25]='server-initialize ping tools-list dns-rebinding-protection'
   [2026-07-28]='server-stateless tools-list dns-rebinding-protection server-sse-multiple-streams caching http-header-validation'
 )
 

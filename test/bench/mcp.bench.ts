@@ -37,7 +37,9 @@ function measure(name, once, isLast = false) {
     warmupIterations: ROUNDS,
     time: 0,
     throws: true,
-    setup: () => void ([before, rounds] = [cpuMs(), 0]),
+    setup() {
+      [before, rounds] = [cpuMs(), 0];
+    },
     async teardown(_task, mode) {
       if (mode !== 'run') return;
       console.log(`${name}: ${((cpuMs() - before) / rounds).toFixed(1)} ms of CPU`);

@@ -10,6 +10,7 @@ import { until } from '../support/errand.ts';
 import { asAdmin, CLIENTS, connect, keyIn, post, statusAt, urlIn, urlOf } from './clients.ts';
 
 const PASSAGE = 'Refunds are paid within *nine* working days.';
+const CROWD = Array.from({ length: 20 }, (_, index) => `a-colleague-with-a-long-name-${index}`);
 const ROOMY = { asksPerMinute: 1000, searchesPerMinute: 1000, botAsksPerMinute: 1000 };
 
 const errand = useDeployment({
@@ -32,6 +33,8 @@ const errand = useDeployment({
       keyed: bot({ access: 'key' }),
       closed: bot({}),
       shelved: bot({ access: 'url' }),
+      crowded: { delegates: CROWD },
+      ...Object.fromEntries(CROWD.map((name) => [name, {}])),
       passing: { mcp: { access: 'key' } },
     });
   },
@@ -246,19 +249,31 @@ test('the shell prints the URL and the set-ups as JSON', async () => {
   expect(JSON.parse(decodeURIComponent(vsCode.search.slice(1)))).toEqual({ name: 'errand-desk', type: 'http', url });
 });
 
-test('one bot uses another as a tool server, and a new bot inherits nothing from a deleted one', async () => {
-  const url = await urlOf(errand, 'passing');
-  const key = keyIn(await asAdmin(errand, 'mcp key create passing'));
+test('names that do not fit on the card come in a file', async () => {
+  const { text, files } = await asAdmin(errand, 'mcp on crowded');
+  expect(text).toContain('(20 in all)');
+  expect(String(files[0].data).split('\n').slice(1)).toEqual(CROWD);
+});
+
+test('one bot uses another as a tool server', async () => {
+  const url = await urlOf(errand, 'keyed');
+  const token = keyIn(await asAdmin(errand, 'mcp key create keyed'));
   await errand.reconfigure((config) => {
-    config.servers.colleague = { url, auth: { type: 'bearer', token: key } };
+    config.servers.colleague = { url, auth: { type: 'bearer', token } };
     config.bots.main.tools['colleague/ask'] = { confirm: false };
   });
   await until(async () => expect((await asAdmin(errand, 'tools')).text).toContain('colleague/ask'));
   const { chat } = await errand.ask(calls(['ask', { question: cue('Forty-two.') }]), report);
   await shown(chat, 'Forty-two.');
+});
 
-  await errand.reconfigure((config) => delete config.bots.passing);
+test('a new bot inherits neither the URL nor the keys of a deleted one', async () => {
+  const url = await urlOf(errand, 'passing');
+  const key = keyIn(await asAdmin(errand, 'mcp key create passing'));
+  expect(await statusAt(url, key)).toBe(200);
+  await (await asAdmin(errand, 'bot delete passing')).click('Delete');
   expect(await statusAt(url, key)).toBe(404);
-  await errand.reconfigure((config) => Object.assign(config.bots, { passing: { mcp: { access: 'key' } } }));
-  expect([await statusAt(url, key), await statusAt(await urlOf(errand, 'passing'), key)]).toEqual([404, 401]);
+  await asAdmin(errand, 'bot create passing');
+  const reopened = urlIn(await (await asAdmin(errand, 'mcp on passing')).click('Open with a key'));
+  expect([await statusAt(url, key), await statusAt(reopened, key)]).toEqual([404, 401]);
 });

@@ -1,4 +1,5 @@
 import { botNamed } from '../../agent/bots.ts';
+import type { FileContent } from '../../channel/content.ts';
 import type { Caller } from '../../commands/action.ts';
 import { cut } from '../../support/text.ts';
 import type { Tool } from '../../tools/tool.ts';
@@ -9,8 +10,10 @@ const MAX_LIST_CHARACTERS = 450;
 export const SEARCH_WARNING =
   "Search skips the bot's instructions, and shares all of its knowledge as written with everyone who can reach its MCP URL.";
 
+type Exposure = { label: string; names: string[] }[];
+
 /** What opening a bot puts within reach of assistants: a heading and its names, for each kind that it has. */
-export async function exposureOf(caller: Caller, name: string): Promise<{ label: string; names: string[] }[]> {
+export async function exposureOf(caller: Caller, name: string): Promise<Exposure> {
   const bot = botNamed(caller.settings, name);
   const { tools, missing } = await caller.core.toolbox.toolsOf(bot, caller.settings);
   const reachable = tools.filter(
@@ -35,4 +38,11 @@ export async function exposureOf(caller: Caller, name: string): Promise<{ label:
 
 export function listed(names: string[]): string {
   return cut(names.join(', '), MAX_LIST_CHARACTERS, `… (${names.length} in all)`);
+}
+
+/** Every name, when the card had no room for them all. */
+export function fullListOf(exposure: Exposure): FileContent | undefined {
+  if (exposure.every(({ names }) => listed(names) === names.join(', '))) return undefined;
+  const text = exposure.map(({ label, names }) => [`${label}:`, ...names].join('\n')).join('\n\n');
+  return { name: 'reachable.txt', mediaType: 'text/plain', data: Buffer.from(text) };
 }

@@ -9,7 +9,7 @@ import { endpointOf, rotateEndpoint } from '../endpoints.ts';
 import { hashOf } from '../hash.ts';
 import { createKey, keysOf } from '../keys.ts';
 import { botOrMain, changeOffer, requireConfigured, suggestBots } from './bot.ts';
-import { exposureOf, listed, SEARCH_WARNING } from './exposure.ts';
+import { exposureOf, fullListOf, listed, SEARCH_WARNING } from './exposure.ts';
 import { shownOnce } from './key.ts';
 
 const ACCESS = z.enum(['key', 'url']);
@@ -34,7 +34,8 @@ async function warningOf(caller: Caller, name: string, choices = ACCESS.options)
     note: `A person who signed in gets their approvals in a direct message. For anyone else ${others}. ${search ? SEARCH_WARNING : ''}`.trim(),
     buttons,
   };
-  return { digest, reply: { card: { summary: section.title, sections: [section] } } satisfies Reply };
+  const reply: Reply = { card: { summary: section.title, sections: [section] }, file: fullListOf(exposure) };
+  return { digest, reply };
 }
 
 const on = command({
