@@ -87,6 +87,11 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
     person,
     close: input.close,
 
+    async stop(host: Host): Promise<void> {
+      await host.stop(here);
+      await settled();
+    },
+
     /** Chats until the input ends. */
     async converse(host: Host): Promise<void> {
       input.onInterrupt(() => void host.stop(here));
@@ -104,7 +109,7 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
       isShell = true;
       let wentWell = await command(host, text);
       for (await settled(); screen.hasButtons(); await settled()) {
-        const line = await input.ask('Type a number, or nothing to leave > ');
+        const line = await input.ask('Type a number, or nothing to end here > ');
         if (!line) break;
         wentWell = (await press(host, line.trim())) ?? wentWell;
       }

@@ -47,6 +47,8 @@ export async function runOnce(surroundings: Process, words: string[]): Promise<v
   const { terminal, host } = await attach(await openQuietly(surroundings), undefined, surroundings);
   const line = words.map((word) => (word.startsWith('{') ? word : quote(word))).join(' ');
   if (!(await terminal.runCommand(host, line))) process.exitCode = 1;
+  // Nobody can come back to this conversation, so what it leaves open is withdrawn.
+  await terminal.stop(host);
 }
 
 /** What went wrong is said in the conversation, so warnings would only repeat it. */

@@ -4,16 +4,13 @@ import { UserError } from '../support/errors.ts';
 import { handled } from '../support/promises.ts';
 import { botAddressedIn, botFor, botNamed, isAvailable } from './bots.ts';
 import { gatherContext } from './context.ts';
-import { earlierTurns, isOwnSecret } from './memory.ts';
+import { earlierTurns, followsPrivateAnswer } from './memory.ts';
 import type { Run, Stretch } from './run.ts';
-
-const MAX_FAILURES = 5;
 
 /** Checks access anew on every stretch, so that an approval does not outlast its requester's rights. */
 export async function begin(stretch: Stretch): Promise<Run> {
   const { core, settings, turn } = stretch;
   const { sender: person, place, unattended, parent } = turn.message;
-  if (turn.failures >= MAX_FAILURES) throw new UserError('Something went wrong on my side. My log has the cause.');
   const standing = await standingOf(core, settings, { person, place }, !unattended && turn.waits === 0);
   if ('refusal' in standing) throw new UserError(standing.refusal);
 
@@ -25,10 +22,9 @@ export async function begin(stretch: Stretch): Promise<Run> {
   );
   const limitReached = handled(spendTokens(core, settings, botName, 0));
   if (!turn.bot) {
-    if (!parent) await admitMessage(core, settings, turn.message);
+    if (!parent && turn.failures === 0) await admitMessage(core, settings, turn.message);
     turn.startedAt = new Date().toISOString();
-    // Whatever is said with a private answer in mind is private too.
-    if (earlierTurns(stretch).some((earlier) => isOwnSecret(stretch, earlier))) turn.privacy = 'private';
+    if (!parent && followsPrivateAnswer(stretch)) turn.privacy = 'private';
   }
   turn.bot = botName;
   stretch.tools = await core.toolbox.toolsOf(bot, settings);

@@ -1,10 +1,10 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
-import type { Turn } from '../conversation/turn.ts';
+import { EARLIER_RESULT_CHARACTERS, type Turn } from '../conversation/turn.ts';
 import { adapterFor } from '../core.ts';
 import { fillIn } from '../support/text.ts';
 import { visibleTurns } from './memory.ts';
 import type { Run } from './run.ts';
-import { EARLIER_RESULT_CHARACTERS, estimateTokens, PAGE_CHARACTERS, type Telling, tell } from './transcript.ts';
+import { estimateTokens, PAGE_CHARACTERS, type Telling, tell } from './transcript.ts';
 
 const GROUND_RULES = `You are Errand, an assistant in a team's chat. Answer in Markdown, briefly, in the language of the question.
 Each message starts with a line in brackets that says who wrote it and when. Do not write such a line yourself.

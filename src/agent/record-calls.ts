@@ -66,9 +66,7 @@ async function prepare(
   if (ruling.verdict === 'refuse') return refused(ruling.why);
   call.approval = ruling.approval;
 
-  const overLimit =
-    splitToolId(tool.id).server !== 'errand' &&
-    (await take(run.core, callLimits(run.settings, run.lease.conversation)));
+  const overLimit = await take(run.core, callLimits(run.settings, run.lease.conversation));
   if (overLimit) {
     run.limitReached = Promise.resolve(overLimit);
     return refused(overLimit);

@@ -52,6 +52,8 @@ async function persist(run: Run, model: Model): Promise<Step> {
       if (cutOff && toolCallsOf(step).length === 0) step.push({ type: 'text', text: '\n\n_The model stopped here._' });
       return withUsableIds(run, step);
     } catch (error) {
+      // What was written before a stop or a break is paid for too.
+      if (run.draft) countTokens(run, tokens, estimateTokens(run.draft));
       stop.throwIfAborted();
       const { remedy, sentence, status, retryAfterMs } = diagnose(error, model);
       run.core.log.warn({ turn: turn.id, model: model.name, status, ...(!status && { error }) }, sentence);

@@ -19,6 +19,8 @@ import { closeCalls, settleCalls } from './settle-calls.ts';
 import { finish, progressOf, waitForPeople } from './speak.ts';
 import { TAKEN_BACK } from './tools/requests.ts';
 
+const MAX_FAILURES = 5;
+
 /** Takes a turn from its last recorded step to its answer, or to a card that waits for a person. */
 export async function runTurn(core: Core, lease: Lease, turn: Turn, stop: AbortSignal): Promise<void> {
   if (isJustWaiting(lease, turn)) return;
@@ -36,6 +38,7 @@ export async function runTurn(core: Core, lease: Lease, turn: Turn, stop: AbortS
     runChild: (child, stopChild) => runTurn(core, lease, child, stopChild),
   };
   try {
+    if (turn.failures >= MAX_FAILURES) throw new UserError('Something went wrong on my side. My log has the cause.');
     await (turn.message.command ? obey(stretch, turn.message.command) : converse(await begin(stretch)));
   } catch (error) {
     const passages = error instanceof NoModel && passagesAsAnswer(turn);

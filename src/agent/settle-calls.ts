@@ -10,6 +10,8 @@ import { callableTools } from './offer.ts';
 import { ruleOn } from './ruling.ts';
 import type { Run, Stretch } from './run.ts';
 
+/** For an approval that no worker got to, as when its terminal was closed. */
+const APPROVAL_LASTS_MS = 24 * 3_600_000;
 const INTERRUPTED = 'Errand was interrupted before the result came back.';
 
 /** Takes each of the turn's calls as far as it can go without a person. */
@@ -34,6 +36,8 @@ async function settle(run: Run, call: Call): Promise<unknown> {
 async function objectionTo(run: Run, call: Call, tool: Tool | undefined): Promise<string | undefined> {
   if (!tool) return 'The tool is no longer available.';
   if (tool.fingerprint !== call.fingerprint) return 'The tool has changed since this was asked.';
+  const waitedMs = call.attempts === 0 && call.decidedAt ? Date.now() - Date.parse(call.decidedAt) : 0;
+  if (waitedMs > APPROVAL_LASTS_MS) return 'It was approved too long ago to start now.';
   const ruling = ruleOn(run, call, tool);
   if (ruling.verdict === 'refuse') return ruling.why;
   if (ruling.verdict === 'run' || (await isApproved(run, call, ruling.approval))) return undefined;
@@ -75,6 +79,5 @@ function endingOf(stretch: Stretch, call: Call, result: string, child: string | 
   }
   if (isOut(call)) return { status: 'unknown', result: INTERRUPTED, expiresAt: expiryOf(stretch) };
   if (call.status !== 'pending' && call.status !== 'approved' && call.status !== 'waiting') return undefined;
-  // A retry that does not start leaves the earlier attempt as doubtful as it was.
-  return { status: call.votes.some(({ attempt }) => attempt > 0) ? 'dismissed' : 'withdrawn', result };
+  return { status: 'withdrawn', result };
 }

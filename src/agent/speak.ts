@@ -14,6 +14,7 @@ import type { Stretch } from './run.ts';
 /** Beyond either of these, an answer is easier to read as a file. */
 const LONGEST_ANSWER = { characters: 40_000, messages: 8 };
 const OPENING_CHARACTERS = 1200;
+const NO_DIRECT_MESSAGES = 'I could not send you a direct message. Open a chat with me, and ask again there.';
 const SENT_PRIVATELY = 'This draws on your own account, so I am answering in our direct messages.';
 
 /** The calls that ran since the turn last spoke. Those on its last cards ran after it did. */
@@ -92,14 +93,14 @@ async function speak(stretch: Stretch, last: boolean): Promise<OutboxEntry[]> {
 
   const isAnswer = last && answer.markdown !== '';
   const pointer = { markdown: isAnswer ? SENT_PRIVATELY : '', tasks: [] };
+  const ifRefused = { to: place.replyTo, markdown: NO_DIRECT_MESSAGES };
+  const privately = contentsOf(stretch, answer).map((content) =>
+    content.kind === 'answer' ? { ...content, ifRefused } : content,
+  );
   const offer: Outgoing[] = isAnswer ? [{ kind: 'card', card: shareCard(turn) }] : [];
   return [
     ...to(place.replyTo, contentsOf(stretch, pointer, replaces)),
-    ...to({ platform: place.replyTo.platform, direct: sender.id }, [
-      ...contentsOf(stretch, answer),
-      ...files,
-      ...offer,
-    ]),
+    ...to({ platform: place.replyTo.platform, direct: sender.id }, [...privately, ...files, ...offer]),
   ];
 }
 

@@ -8,9 +8,6 @@ import { numbered } from './citations.ts';
 /** The model reads a long result a page at a time. */
 export const PAGE_CHARACTERS = 16_000;
 
-/** An earlier turn's result is told only this far. The rest is a `read_result` away. */
-export const EARLIER_RESULT_CHARACTERS = 4000;
-
 /** Three bytes to a token overestimates English and is about right for Chinese. */
 export const estimateTokens = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
 
@@ -92,7 +89,9 @@ function describe(call: Call, { maxCharacters, maxResultCharacters }: Telling): 
     case 'dismissed':
       return `This call may have run; nobody knows. ${result} Do not repeat it unless you are asked to.`;
     case 'denied':
-      return `Denied by ${call.approval.here ? call.deciderName : 'its approvers'}, so it did not run.${result && ` Their reason: ${result}`}`;
+      if (!call.approval.here && call.decidedBy !== call.requester)
+        return 'Denied by its approvers, so it did not run.';
+      return `Denied by ${call.deciderName}, so it did not run.${result && ` Their reason: ${result}`}`;
     case 'expired':
       return 'The request expired before anyone approved it, so it did not run.';
     case 'withdrawn':
@@ -106,5 +105,5 @@ export function pageOf({ id, result }: Call, offset: number, length: number): st
   const page = cut(whole.slice(offset), length, '');
   const next = offset + page.length;
   if (next >= whole.length) return page;
-  return `${page}\n[Cut at ${next} of ${whole.length} characters. For more, call read_result with id "${id}" and offset ${next}.]`;
+  return `${page}\n[Cut at ${next} characters. For more, call read_result with id "${id}" and offset ${next}.]`;
 }

@@ -84,7 +84,7 @@ const outcomeSection = (settings: Settings, call: NamedCall): CardSection => ({
   note: cut(describeState(settings, call, false), MAX_NOTE),
   buttons:
     call.status === 'pending'
-      ? [buttonFor(call, 'Withdraw', 'deny')]
+      ? [buttonFor(call, 'Withdraw', 'withdraw')]
       : call.status === 'waiting'
         ? choicesFor(call)
         : [],

@@ -107,7 +107,8 @@ const approveAll: Action = async (context, [card = '', edition]) => {
   if (pending.length === 0) throw new UserError(calls.length > 0 ? 'These were already decided.' : GONE);
   for (const call of pending) await callFor(context, call.id, 'approve');
   if (editionOf(calls) !== Number(edition)) throw new UserError('This card has changed. Look at it again.');
-  for (const { id, round } of pending) await vote(context, [id, round], 'pending');
+  const unvoted = pending.filter((call) => !currentVotes(call).some(({ person }) => person === context.person.id));
+  for (const { id, round } of unvoted.length > 0 ? unvoted : pending) await vote(context, [id, round], 'pending');
   return {};
 };
 
@@ -117,6 +118,14 @@ const deny: Action = async (context, parameters) => {
     status: 'denied',
     result,
     ...decidedBy(context, name),
+  }));
+  return {};
+};
+
+const withdraw: Action = async (context, parameters) => {
+  await decide(context, parameters, { from: 'pending', to: 'decline' }, (_call, name) => ({
+    status: 'withdrawn',
+    result: `${name} withdrew it.`,
   }));
   return {};
 };
@@ -163,6 +172,7 @@ export const decisionActions: Record<string, Action> = {
   retry: voteButton('unknown'),
   'approve-all': approveAll,
   deny,
+  withdraw,
   decline: declineWithReason,
   dismiss,
   cancel,

@@ -35,16 +35,25 @@ const MOVE = fenced<{ moved: boolean }>(
 // The conversation is locked before the call, in the same order as a fenced write, so the two cannot deadlock.
 const MOVE_AND_NUDGE = statement<{ conversation: string }>(
   'move-call-and-nudge',
-  `WITH nudged AS (
+  `WITH RECURSIVE nudged AS (
      UPDATE "Conversation" SET ${NUDGE} WHERE id = (SELECT "conversationId" FROM "Turn" WHERE id = $3) RETURNING id
    ), ${moveSql('nudged', '$1', '$2', `(new.status <> 'approved' OR call."expiresAt" > now())`)},
-   retried AS (UPDATE "Turn" SET stopped = false FROM call WHERE $4 AND id = $3)
+   chain AS (SELECT $3::bigint AS id WHERE $4 UNION SELECT (message->>'parent')::bigint FROM "Turn" JOIN chain USING (id)),
+   retried AS (UPDATE "Turn" SET stopped = false FROM call WHERE id = ANY(ARRAY(SELECT id FROM chain)))
    SELECT nudged.id AS conversation FROM nudged, call`,
 );
+
+/** A retry that fails or never starts leaves the earlier attempt as doubtful as it was. */
+const AFTER_DOUBT: Partial<Record<Call['status'], Call['status']>> = {
+  failed: 'unknown',
+  expired: 'dismissed',
+  withdrawn: 'dismissed',
+};
 
 /** The call as it is after the move. */
 export function afterMove(call: Call, move: Move): Call {
   const next = { ...call, ...move, revision: call.revision + 1 };
+  if (next.votes.some(({ attempt }) => attempt > 0)) next.status = AFTER_DOUBT[next.status] ?? next.status;
   const now = new Date().toISOString();
   const staysOpen = call.status === 'waiting' && call.need?.held;
   if (next.status === 'running' && !staysOpen)

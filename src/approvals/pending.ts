@@ -25,7 +25,7 @@ export const pending = command({
         `Asked in ${call.channel} at ${utcMinute(call.createdAt)}. ${describeState(settings, call, call.approval.here)}`,
         300,
       ),
-      buttons: call.status === 'pending' ? [buttonFor(call, 'Withdraw', 'deny')] : [],
+      buttons: call.status === 'pending' ? [buttonFor(call, 'Withdraw', 'withdraw')] : [],
     }));
     const more =
       calls.length > sections.length ? say(`You have ${calls.length} open requests. These are the latest.`) : {};

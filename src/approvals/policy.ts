@@ -86,12 +86,17 @@ function chooseRule({ tool: { settings }, args, standing }: Proposal): { chosen:
       sure = { chosen, why: `${named} ${verb}.` };
       break;
     }
-    possible.push({ chosen, why: `${named} ${verb}: ${finding.unclear}, so it is taken to match.` });
+    possible.push({ chosen, ...finding, why: `${named} ${verb}: ${finding.unclear}, so it is taken to match.` });
   }
-  return possible.reduceRight(
-    (strictest, one) => (strictness(one.chosen) > strictness(strictest.chosen) ? one : strictest),
-    sure,
-  );
+  const contenders = [...possible, sure];
+  const strictest = contenders.reduce((most, one) => (strictness(one.chosen) > strictness(most.chosen) ? one : most));
+  // One set of approvers cannot stand in for another, so there may be no strictest.
+  const named = new Set(contenders.flatMap(({ chosen }) => chosen.approvers?.toSorted().join() ?? []));
+  if (named.size < 2 || strictest.chosen.outcome === 'deny') return strictest;
+  return {
+    chosen: { ...usual.chosen, outcome: 'deny' },
+    why: `Nobody can say whose approval it needs: ${possible[0]?.unclear}.`,
+  };
 }
 
 function strictness({ outcome, approvers, quorum, requesterCounts }: Rule): number {

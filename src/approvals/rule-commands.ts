@@ -3,6 +3,7 @@ import { principalsOf } from '../access/people.ts';
 import { circleOf, namesOfPlace, type Standing } from '../access/standing.ts';
 import { channelNamed, itemsOf, personNamed, placeNamed, principalNamed } from '../admin/names.ts';
 import { botNamed, MAIN_BOT } from '../agent/bots.ts';
+import { type Place, platformOf } from '../channel/message.ts';
 import type { Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
@@ -143,6 +144,19 @@ const list = command({
   },
 });
 
+/** Here, or the channel that was named. A group is its own space, and a Discord channel does not say which it is in. */
+async function placeOf(caller: Caller, typedChannel?: string, typedSpace?: string): Promise<Place> {
+  if (!typedChannel) return caller.place;
+  const { core, settings, place: here } = caller;
+  const channel = channelNamed(typedChannel, caller);
+  const platform = platformOf(channel);
+  const adapter = core.adapters.get(platform);
+  const candidates = [typedSpace && channelNamed(typedSpace, caller), channel, adapter?.homeSpace, here.space];
+  const space = candidates.find((one) => one && platformOf(one) === platform && circleOf(core, settings, one));
+  if (!space) throw new UserError('Say which open space that channel is in, like `space=discord:900100`.');
+  return { ...here, channel, space, replyTo: (await adapter?.channelAddress?.(channel)) ?? here.replyTo };
+}
+
 const test = command({
   name: 'rule test',
   summary: 'Say which rule decides a call, and why',
@@ -150,19 +164,18 @@ const test = command({
   input: z.object({
     tool,
     arguments: z.string().describe('name=value pairs, or JSON').default(''),
-    as: text('The requester. Type it first'),
-    in: text('The channel. Type it first'),
+    as: text('The requester'),
+    in: text('The channel'),
+    space: text('Its server, if it is another'),
     bot,
   }),
   rest: 'arguments',
   suggest,
-  async run({ tool: name, arguments: typed, as, in: channel, bot }, caller) {
+  async run({ tool: name, arguments: typed, as, in: channel, space, bot }, caller) {
     const { core, settings } = caller;
     const tool = pickTool(await toolsOf(caller, bot), name);
     const requester = as ? personNamed(as, caller) : caller.person.id;
-    const elsewhere = channel && channelNamed(channel, caller);
-    const space = elsewhere && circleOf(core, settings, elsewhere) ? elsewhere : (caller.place.space ?? elsewhere);
-    const place = elsewhere ? { ...caller.place, channel: elsewhere, space } : caller.place;
+    const place = await placeOf(caller, channel, space);
     const principals = await principalsOf(core, settings, requester);
     const circle = (place.space && circleOf(core, settings, place.space)) || 'team';
     const standing: Standing = {
@@ -170,7 +183,9 @@ const test = command({
       principals,
       admin: principals.includes('admins'),
       places: namesOfPlace(place),
-      amongOutsiders: false,
+      amongOutsiders: Boolean(
+        place.space && (await core.adapters.get(platformOf(place.channel))?.hasOutsiders?.(place)),
+      ),
     };
 
     const ruling = applyPolicy({

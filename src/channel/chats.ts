@@ -2,6 +2,7 @@ import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
 import type { ChatIdentity } from './host.ts';
 import { type Message, platformOf } from './message.ts';
+import { noticesFor } from './outbox.ts';
 
 /** How far back in the inbox, across all platforms, a conversation counts as recent. */
 const RECENT_TURNS = 20_000;
@@ -23,21 +24,24 @@ export async function recentConversations({ database }: Core, platform: string, 
 /** Follows a group to its new id: its settings, its history and what is still to be sent there. */
 export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity): Promise<void> {
   await core.settings.change(platformOf(from.id), (document) => {
-    for (const list of [document.spaces, document.communities]) {
-      if (list?.includes(from.id)) list.splice(list.indexOf(from.id), 1, ...(list.includes(to.id) ? [] : [to.id]));
-    }
+    const { spaces, communities, bots, servers } = document;
+    const renamed = JSON.stringify({ spaces, communities, bots, servers }).replaceAll(
+      JSON.stringify(from.id),
+      JSON.stringify(to.id),
+    );
+    Object.assign(document, JSON.parse(renamed));
   });
 
   await core.database.prisma.$transaction(async (transaction) => {
-    const where = { OR: [{ id: from.id }, { id: { startsWith: `${from.id}:` } }] };
+    const where = { OR: [{ id: from.id }, { id: { startsWith: `${from.id}:` } }, { id: noticesFor(from.id) }] };
     for (const old of await transaction.conversation.findMany({ where })) {
-      const id = to.id + old.id.slice(from.id.length);
+      const id = old.id.replace(from.id, to.id);
       const place = JSON.stringify({ conversation: id, space: to.id, channel: to.id });
       // The old row goes, which fences off a worker that is in the middle of a turn there.
       await transaction.$executeRaw`SELECT FROM "Conversation" WHERE id = ${old.id} FOR UPDATE`;
       await transaction.conversation.upsert({
         where: { id },
-        create: { id, platform: old.platform, partner: old.partner, historyFrom: old.historyFrom, wakeAt: new Date() },
+        create: { ...old, id, variables: old.variables ?? {}, leaseOwner: null, wakeAt: new Date() },
         update: { nudges: { increment: 1 }, wakeAt: new Date() },
       });
       await transaction.$executeRaw`

@@ -2,26 +2,19 @@ import { copiesOf, drawCard } from '../approvals/card.ts';
 import { callsOnCard } from '../approvals/find-calls.ts';
 import { type Lease, LeaseLost } from '../conversation/lease.ts';
 import { adapterFor, type Core } from '../core.ts';
-import { backOffMs } from '../support/time.ts';
 import type { Adapter, Attempt } from './adapter.ts';
-import { moveChat } from './chats.ts';
 import type { Address } from './message.ts';
 import {
   type Destination,
   isAddress,
   type OutboxEntry,
-  plainAnswer,
-  postCopy,
-  removeEntry,
   rereadOutbox,
+  retireEntry,
+  updateCopies,
   updateEntry,
 } from './outbox.ts';
-import { ChatMoved, RateLimited, Refused, Unconfirmed, Unreachable } from './send-error.ts';
-
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 30_000;
-/** A day of trying while a platform is down. Any other error is likely to be for good, and holds up what follows. */
-const MAX_FAILURES = { outage: 86_400_000 / LONGEST_RETRY_MS, other: 6 };
+import { recover } from './recover.ts';
+import { Refused } from './send-error.ts';
 
 /** Sends what is due, in order. Returns when to try again, if something had to wait. */
 export function deliverOutbox(core: Core, lease: Lease): Promise<number | undefined> {
@@ -35,7 +28,10 @@ async function deliverInOrder(core: Core, lease: Lease): Promise<number | undefi
   for (let entry = lease.outbox[0]; entry; entry = lease.outbox[0]) {
     const dueAt = Math.max(entry.failures > 0 ? Date.parse(entry.dueAt ?? '') : 0, pausedUntil(core, entry));
     if (dueAt > Date.now()) return dueAt;
-    const ended = await send(core, lease, entry).catch((error) => recover(core, lease, entry, error));
+    const ended = await send(core, lease, entry).catch((failure) => {
+      if (failure instanceof SendFailure) return recover(core, lease, entry, failure.cause);
+      throw failure;
+    });
     if (ended) lease.outbox.shift();
   }
   return undefined;
@@ -74,15 +70,9 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<boole
     Object.assign(entry, { doubts: 1, failures: 0 });
     await updateEntry(lease, entry);
   }
-  await retire(lease, entry);
+  await retireEntry(lease, entry);
   return true;
 }
-
-/** A card stays, so that it can be edited. */
-const retire = (lease: Lease, entry: OutboxEntry) =>
-  entry.card
-    ? updateEntry(lease, { ...entry, partsSent: 0, doubts: 0, failures: 0, dueAt: null })
-    : removeEntry(lease, entry);
 
 /** The sends that make up an entry, one for each message. */
 async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attempt) => Promise<unknown>)[]> {
@@ -114,7 +104,7 @@ async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attem
       const calls = await callsOnCard(core.database, entry.card ?? '');
       if (calls.length === 0) return [];
       // The first card leads: it is not up to date until its copies have been told.
-      if (!content.isCopy) for (const where of copiesOf(calls)) await postCopy(core, entry.card ?? '', where);
+      if (!content.isCopy) await updateCopies(core, entry.card ?? '', copiesOf(calls));
       const card = drawCard(core.settings.known(), calls, content.isCopy ?? false);
       return [
         async (attempt) => {
@@ -133,56 +123,4 @@ async function addressOf(adapter: Adapter, destination: Destination): Promise<Ad
   if ('direct' in destination) return adapter.directAddress(destination.direct);
   if (!adapter.channelAddress) throw new Refused(`${adapter.platform} has no channels`);
   return adapter.channelAddress(destination.channel);
-}
-
-/** Decides what a failed send leads to. Returns whether the entry is over with. */
-async function recover(core: Core, lease: Lease, entry: OutboxEntry, failure: unknown): Promise<boolean> {
-  if (!(failure instanceof SendFailure)) throw failure;
-  const error = failure.cause;
-  if (error instanceof ChatMoved) {
-    await moveChat(core, error.from, error.to);
-    throw new LeaseLost();
-  }
-  const { address } = entry;
-  core.log.warn({ error, conversation: lease.conversation }, 'A send failed');
-
-  entry.counted = false;
-  entry.failures += 1;
-  if (error instanceof RateLimited || error instanceof Unreachable) entry.doubts -= 1;
-  if (error instanceof RateLimited && isAddress(address)) await core.pauses.obey(address, error);
-
-  const passing = error instanceof RateLimited || error instanceof Unreachable || error instanceof Unconfirmed;
-  if (error instanceof Refused || entry.failures >= MAX_FAILURES[passing ? 'outage' : 'other']) {
-    if (!isAddress(address) || !(await findAnotherWay(core, entry, address))) {
-      core.log.error({ error, conversation: lease.conversation }, 'Gave up on a send');
-      await retire(lease, entry);
-      return true;
-    }
-    Object.assign(entry, { doubts: 0, failures: 0 });
-  } else {
-    const waitMs =
-      error instanceof RateLimited ? error.retryAfterMs : backOffMs(entry.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
-    entry.dueAt = new Date(Date.now() + waitMs).toISOString();
-  }
-  await updateEntry(lease, entry);
-  return false;
-}
-
-/** A refused document goes as messages, and what a chat refuses goes to the person who asked. */
-async function findAnotherWay(core: Core, entry: OutboxEntry, to: Address): Promise<boolean> {
-  const { content } = entry;
-  const adapter = adapterFor(core, to.platform);
-  if (content.kind === 'document' || content.kind === 'file') {
-    entry.content = plainAnswer(content.kind === 'document' ? content.markdown : 'I could not post a file here.');
-    return true;
-  }
-  if (content.kind === 'answer' && content.replaces) {
-    await adapter.progress?.clear(to, { ...content.replaces, stale: true }).catch(() => {});
-    content.replaces = undefined;
-  }
-  if (content.kind === 'clear' || entry.posted || !to.person) return false;
-  const direct = await adapter.directAddress(to.person).catch(() => undefined);
-  if (!direct || direct.chat === to.chat) return false;
-  entry.address = direct;
-  return true;
 }

@@ -56,7 +56,7 @@ const rowOf = (message: Request) => [message.place.conversation, message.id, mes
 export async function receive(core: Core, message: Message): Promise<void> {
   const { sender, place, addressedTo } = message;
   const isStop = addressedTo !== 'others' && STOP_WORD.test(message.text.trim());
-  if (isStop && (await stopTurns(core, { person: sender, place }, message.id))) {
+  if (isStop && (await stopTurns(core, { person: sender, place }, message))) {
     await core.database.run(STORE_HANDLED, ...rowOf(message));
   } else if (addressedTo === 'bot') {
     await startTurn(core, { ...message, command: commandIn(message) });

@@ -10,7 +10,8 @@ import type { Answer, Card } from './content.ts';
 import { type Address, type PersonId, platformOf } from './message.ts';
 
 export type Outgoing =
-  | { kind: 'answer'; answer: Answer; replaces?: OnScreen<Json> }
+  /** `ifRefused` is what to say, and where, when a direct message cannot be sent. */
+  | { kind: 'answer'; answer: Answer; replaces?: OnScreen<Json>; ifRefused?: { to: Address; markdown: string } }
   /** An answer too long for messages, sent as a file. */
   | { kind: 'document'; markdown: string }
   | { kind: 'file'; id: string }
@@ -76,7 +77,12 @@ const UPDATE = fenced(
 export const updateEntry = (lease: Lease, entry: OutboxEntry) => lease.write(UPDATE, entry.id, cleanJson(entry));
 
 const REMOVE = fenced('remove-entry', 'entry AS (DELETE FROM "Outbox" USING lease WHERE id = $3)');
-export const removeEntry = (lease: Lease, entry: OutboxEntry) => lease.write(REMOVE, entry.id);
+
+/** Takes an entry that is over with out of what is due. A card stays, so that it can be edited. */
+export const retireEntry = (lease: Lease, entry: OutboxEntry) =>
+  entry.card
+    ? updateEntry(lease, { ...entry, partsSent: 0, doubts: 0, failures: 0, dueAt: null })
+    : lease.write(REMOVE, entry.id);
 
 const READ = statement<{ outbox: OutboxEntry[] }>('read-outbox', `SELECT (${DUE_OUTBOX}) AS outbox`);
 
@@ -102,10 +108,12 @@ const POST = statement(
 );
 
 /** Each person and channel has a conversation for what is sent there outside any turn, so that none holds up another. */
+export const noticesFor = (name: string): string => `${platformOf(name)}:notices-for:${name}`;
+
 async function post(core: Core, where: Elsewhere, entriesFor: (to: Destination, name: string) => OutboxEntry[]) {
   const name = 'direct' in where ? where.direct : where.channel;
   const platform = platformOf(name);
-  const conversation = `${platform}:notices-for:${name}`;
+  const conversation = noticesFor(name);
   await core.database.run(POST, conversation, platform, cleanJson(entriesFor({ platform, ...where }, name)));
   core.wake(conversation);
 }
@@ -114,8 +122,20 @@ async function post(core: Core, where: Elsewhere, entriesFor: (to: Destination, 
 export const notify = (core: Core, person: PersonId, ...contents: Outgoing[]): Promise<void> =>
   post(core, { direct: person }, (to) => contents.map((content) => newEntry(to, content)));
 
-/** Puts a copy of a card elsewhere, or has the one that is there brought up to date. Safe to repeat. */
-export const postCopy = (core: Core, card: string, where: Elsewhere): Promise<void> =>
+const WAKE_COPIES = statement<{ id: string }>(
+  'wake-copies',
+  `UPDATE "Conversation" SET ${NUDGE} WHERE id IN (
+     SELECT "conversationId" FROM "Outbox" WHERE card = $1 AND content ? 'isCopy' AND "dueAt" IS NOT NULL
+   ) RETURNING id`,
+);
+
+/** Has a card's copies brought up to date, after making those that are missing from `places`. Safe to repeat. */
+export async function updateCopies(core: Core, card: string, places: Elsewhere[]): Promise<void> {
+  for (const where of places) await postCopy(core, card, where);
+  for (const { id } of await core.database.run(WAKE_COPIES, card)) core.wake(id);
+}
+
+const postCopy = (core: Core, card: string, where: Elsewhere): Promise<void> =>
   post(core, where, (to, name) => {
     const id = createHash('sha256').update(`${card} ${name}`).digest('hex').slice(0, 20);
     return [{ ...newEntry(to, { kind: 'calls', isCopy: true }, card), id }];

@@ -3,12 +3,16 @@ import { saveProgress } from '../conversation/save-turn.ts';
 import type { Turn } from '../conversation/turn.ts';
 import { adapterFor, type Core } from '../core.ts';
 import type { Json } from '../support/json.ts';
+import { isOverloaded } from '../support/load.ts';
 import type { OnScreen } from './adapter.ts';
 import type { Answer } from './content.ts';
 import { RateLimited, Refused } from './send-error.ts';
 
 /** A turn that ends sooner needs no sign of life, and spends none of the platform's rate limits on one. */
 const QUIET_MS = 400;
+
+/** In a process with no time to spare, progress would only delay the answers, so it comes this seldom. */
+const PATIENCE_MS = 2000;
 
 export interface Progress {
   /** There is something new to show. */
@@ -27,6 +31,7 @@ export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => 
   let outdated = true;
   let ended = false;
   let shownAt = 0;
+  const begunAt = Date.now();
   let updating: Promise<void> | undefined;
   let timer = display && setTimeout(tick, QUIET_MS);
 
@@ -56,7 +61,8 @@ export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => 
     const faded = Date.now() - shownAt >= (display.refreshMs?.(to) ?? Number.POSITIVE_INFINITY);
     // Progress must not overtake an earlier answer that is still waiting to be sent.
     const free = lease.isHeld() && lease.outbox.length === 0 && core.pauses.until(to, 'progress') <= Date.now();
-    const due = free && (outdated || faded);
+    const due =
+      free && (outdated || faded) && !(Date.now() - Math.max(shownAt, begunAt) < PATIENCE_MS && isOverloaded());
     if (due) {
       updating = update();
       await updating;

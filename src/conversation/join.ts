@@ -5,6 +5,9 @@ import type { Turn } from './turn.ts';
 /** How long the rest of a long paste or an album may take to arrive. */
 const WAIT_MS = 1500;
 
+const isPlain = ({ bot, message }: Turn) =>
+  !(bot || message.bot || message.call || message.command) && message.addressedTo !== 'others';
+
 const JOIN = fenced(
   'join-turns',
   `first AS (UPDATE "Turn" SET status = 'skipped' FROM lease WHERE id = $3),
@@ -19,7 +22,9 @@ export async function joinToNext(lease: Lease, turn: Turn): Promise<number | und
   const { message } = turn;
   if (!message.mayContinue || turn.bot) return undefined;
   const until = Date.parse(turn.createdAt) + WAIT_MS;
-  const next = lease.turns.find((other) => other.id > turn.id && other.message.sender.id === message.sender.id);
+  const next = lease.turns.find(
+    (other) => other.id > turn.id && other.message.sender.id === message.sender.id && isPlain(other),
+  );
   if (!next || Date.parse(next.createdAt) > until) return Date.now() < until ? until : undefined;
 
   next.message = {

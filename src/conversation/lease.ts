@@ -2,7 +2,7 @@ import type { OutboxEntry } from '../channel/outbox.ts';
 import type { Core } from '../core.ts';
 import { type Statement, statement } from '../store/database.ts';
 import { LOCKS, type Presence } from '../store/session.ts';
-import type { Turn } from './turn.ts';
+import { EARLIER_RESULT_CHARACTERS, type Turn } from './turn.ts';
 
 /** Another worker may have the conversation by now. Whoever catches this does nothing more with it. */
 export class LeaseLost extends Error {}
@@ -61,6 +61,10 @@ const CLAIM = statement<{ fence: number; nudges: number; historyFrom: string; va
 export const DUE_OUTBOX = `SELECT coalesce(json_agg(entry ORDER BY position), '[]') FROM "Outbox" entry
   WHERE "conversationId" = $1 AND "dueAt" IS NOT NULL`;
 
+// One character more than is told shows that there is more.
+const REMEMBERED_CALL = `CASE WHEN kept.status = 'open' OR octet_length(result) <= ${EARLIER_RESULT_CHARACTERS} THEN call
+  ELSE json_populate_record(call, json_build_object('result', left(result, ${EARLIER_RESULT_CHARACTERS + 1}))) END`;
+
 // Apart from the claim, so that it sees all that the last holder wrote.
 const READ = statement<Pick<Lease, 'settingsVersion' | 'turns' | 'outbox'>>(
   'read-conversation',
@@ -68,7 +72,7 @@ const READ = statement<Pick<Lease, 'settingsVersion' | 'turns' | 'outbox'>>(
      (SELECT version FROM "Settings") AS "settingsVersion",
      (${DUE_OUTBOX}) AS outbox,
      (SELECT coalesce(json_agg(turn ORDER BY id), '[]') FROM (
-        SELECT *, (SELECT coalesce(json_agg(call ORDER BY step, position), '[]')
+        SELECT *, (SELECT coalesce(json_agg(${REMEMBERED_CALL} ORDER BY step, position), '[]')
                    FROM "AgentToolExecution" call WHERE "turnId" = kept.id) AS calls
         FROM (
           (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND status = 'open')

@@ -1,5 +1,6 @@
 import { isAdmin } from '../access/people.ts';
 import type { Interaction } from '../channel/host.ts';
+import type { Message } from '../channel/message.ts';
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
 import { NUDGE } from './nudge.ts';
@@ -14,12 +15,16 @@ const STOP = statement<{ id: string }>(
 );
 
 /**
- * Stops the person's open turns in a conversation, or everyone's for an admin, and says whether there were any.
- * A `messageId` that is already stored stops nothing, so a redelivered "stop" cannot hit a later turn.
+ * Stops the person's open turns in a conversation, and says whether there were any. An admin who tells the bot itself
+ * stops everyone's. A message that is already stored stops nothing, so a redelivered "stop" cannot hit a later turn.
  */
-export async function stopTurns(core: Core, { person, place }: Interaction, messageId?: string): Promise<boolean> {
-  const admin = isAdmin(core, await core.settings.current(), person.id);
-  const stopped = await core.database.run(STOP, place.conversation, person.id, admin, messageId);
+export async function stopTurns(
+  core: Core,
+  { person, place }: Interaction,
+  message?: Pick<Message, 'id' | 'addressedTo'>,
+): Promise<boolean> {
+  const admin = message?.addressedTo !== 'unclear' && isAdmin(core, await core.settings.current(), person.id);
+  const stopped = await core.database.run(STOP, place.conversation, person.id, admin, message?.id);
   for (const { id } of stopped) await core.session.send('stop', JSON.stringify([place.conversation, Number(id)]));
   core.wake(place.conversation);
   return stopped.length > 0;

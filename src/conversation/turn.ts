@@ -43,6 +43,9 @@ export type TurnContext = {
   images?: string[];
 };
 
+/** An earlier turn's result is read and told only this far. The rest is a `read_result` away. */
+export const EARLIER_RESULT_CHARACTERS = 4000;
+
 export type Turn = {
   id: number;
   status: TurnStatus;

@@ -59,6 +59,17 @@ test('an amount that is missing or not a number meets the strictest rule that it
   );
 });
 
+test('when such an amount could mean different approvers, neither stands in for the other', () => {
+  const rules = [
+    { when: { amount: { gt: 2000 } }, approvers: ['slack:CFO'] },
+    { when: { amount: { gt: 100 } }, approvers: ['slack:LEAD'] },
+  ];
+  expect(ruleOn({ amount: '5000' }, { tool: { rules } })).toMatchObject({
+    verdict: 'refuse',
+    why: expect.stringContaining('amount is not a number'),
+  });
+});
+
 test('a rule can be for some people or some places only', () => {
   const tool = { rules: [{ from: ['group:finance'], in: ['slack:C1'], outcome: 'allow' }, { outcome: 'deny' }] };
   const principals = ['slack:LEAD', 'group:finance'];

@@ -17,6 +17,7 @@ const errand = useDeployment({
     for (const server of ['ahead', 'backed', 'staffed']) config.servers[server] = { url: orders.url };
     Object.assign(config.bots.main.tools, {
       'ahead/refund_order': { rules: [{ when: { amount: { gt: 100 } }, approvers: ['group:finance'] }] },
+      'ahead/get_order': { confirm: false, who: [people.bob] },
       'backed/refund_order': {
         rules: [{ approvers: [people.bob], backup: { after: '1s', approvers: [people.admin] } }],
       },
@@ -109,6 +110,38 @@ describe.concurrent('under those rules', () => {
     expect((await shown(chat, 'It ran.')).text).not.toContain('Approved by');
     expect(discord.violations).toEqual([]);
   });
+});
+
+test("a copy of a card stays current when an edit moves the decision, and staff's reasons stay with staff", async () => {
+  const staff = errand.platform.thread();
+  await asAdmin(`rule add staffed/refund_order amount>100 approvers=group:finance askIn=${staff.channelId}`);
+  await asAdmin('rule add staffed/refund_order amount<5');
+  const edited = await refund('staffed', 500);
+  const { form } = await (await (await staff.button('More options'))('bob')).click('Edit the arguments');
+  await form.submit({ Arguments: JSON.stringify({ id: edited.id, amount: 4 }) });
+  await (await edited.chat.button('Approve'))('alice');
+  await shown(staff, 'It ran.');
+
+  const declined = await refund('staffed', 500);
+  await (await (await staff.button('Decline with a reason'))('bob')).form.submit({ Reason: 'Known fraud' });
+  expect(await declined.outcome()).toMatch(/Denied by its approvers, so it did not run\.\s*$/);
+
+  staff.removeBot();
+  expect(await (await refund('staffed', 500)).outcome()).toContain('could not be delivered to any approver');
+});
+
+test('a result from a tool that is closed to someone stays out of their turns', async () => {
+  const chat = errand.platform.thread();
+  const order = errand.orders.create(() => 'Salary: 123456');
+  await chat.say('bob', errand.model.script(calls(['ahead__get_order', { id: order.id }]), 'All fine.').cue, {
+    mention: 'bot',
+  });
+  const [own, other] = [errand.model.script('For Bob.'), errand.model.script('For Alice.')];
+  await chat.say('bob', own.cue, { mention: 'bot' });
+  await chat.say('alice', other.cue, { mention: 'bot' });
+  await shown(chat, 'For Alice.');
+  expect(own.requests[0].text).toContain('123456');
+  expect(other.requests[0].text).toMatch(/^(?!.*123456).*All fine\./s);
 });
 
 test('"allow for this conversation" covers that conversation, that person, and only what they may approve', async () => {
