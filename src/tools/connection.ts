@@ -10,6 +10,8 @@ export type Endpoint = {
   fetch: typeof fetch;
   /** The server said that its tools changed. */
   onToolsChanged?(): void;
+  /** The SDK found fault with the server, and may quote it. */
+  onWarning(detail: unknown): void;
 };
 
 export type CallOptions = {

@@ -29,7 +29,7 @@ const REFUSALS = new Set([-32700, -32600, -32601, -32602, -32020, -32021, -32022
 /** The TypeScript SDK's servers also say "invalid params" of a result that their own tool got wrong. */
 const AFTER_RUNNING = /Invalid tools\/call result|Output validation error/;
 
-/** The SDK's own `listTools` fails the whole listing over one malformed tool. */
+/** The SDK's own `listTools` fails the whole listing over one malformed tool, which 2025 servers often have. */
 const toolsPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 const CAPABILITIES = { elicitation: { form: {}, url: {} } };
@@ -74,7 +74,12 @@ export async function connectMcp(endpoint: Endpoint, signal: AbortSignal): Promi
   });
   const client = new Client(
     { name: 'errand', version: '1' },
-    { capabilities: CAPABILITIES, versionNegotiation: { mode: 'auto' } },
+    {
+      capabilities: CAPABILITIES,
+      listMaxPages: MAX_PAGES,
+      logger: { warn: endpoint.onWarning },
+      versionNegotiation: { mode: 'auto' },
+    },
   );
   client.setRequestHandler('elicitation/create', async ({ params }, { mcpReq }) => {
     const answer = await transport.callThatAsked(mcpReq.id)?.onQuestion(params, mcpReq.signal);
@@ -95,6 +100,10 @@ export async function connectMcp(endpoint: Endpoint, signal: AbortSignal): Promi
   return {
     async list(signal) {
       if (!client.getServerCapabilities()?.tools) return [];
+      if (client.getProtocolEra() === 'modern') {
+        // This leaves out tools whose `x-mcp-header` is invalid, as that revision demands.
+        return (await client.listTools(undefined, { signal, cacheMode: 'bypass' }).catch(translate)).tools;
+      }
       const pages: unknown[][] = [];
       let params = {};
       while (pages.length < MAX_PAGES) {

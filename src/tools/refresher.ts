@@ -135,13 +135,13 @@ export function createRefresher({ database, catalogue, log, settings: store, lis
   return {
     async refresh(settings: Settings): Promise<string[]> {
       const before = watched.map(({ id }) => id);
-      const now = serversIn(settings);
+      const now = serversIn(settings).filter(({ server }) => server.enabled);
       watched = now;
       bots = Object.values(settings.bots);
       await database.run(
         REGISTER,
         now.map(({ id }) => id),
-        Object.keys(settings.servers),
+        now.map(({ name }) => name),
         before,
       );
       const sentences = now.map(async (each) => {

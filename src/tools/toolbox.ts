@@ -20,6 +20,7 @@ import { ANONYMOUS } from './listers.ts';
 import { listTools } from './listing.ts';
 import { createPool } from './pool.ts';
 import { createRefresher } from './refresher.ts';
+import { failureText } from './result.ts';
 import { type NamedServer, requireServer, serversIn } from './server.ts';
 import { type BotTools, type Protocol, SignInNeeded, type Toolbox } from './tool.ts';
 
@@ -48,7 +49,9 @@ export function createToolbox(given: Parts): Toolbox {
   const parts = { catalogue, pool, keyring, vault, endpointOf, listFor, noteUse };
 
   function endpointOf(url: string, credential: Credential): Endpoint {
-    return { url, credential, fetch, onToolsChanged: () => refresher.markStale(url) };
+    const onWarning = (detail: unknown) =>
+      log.warn({ detail: failureText(detail, credential.redact) }, 'A tool server strays from MCP');
+    return { url, credential, fetch, onWarning, onToolsChanged: () => refresher.markStale(url) };
   }
 
   const listWith = (server: ServerSettings, credential: Credential, likely?: Protocol) =>

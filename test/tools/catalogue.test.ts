@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TICK_MS } from '../../src/tools/refresher.ts';
-import { database, serve, start } from './set-up.ts';
+import { database, logged, serve, start } from './set-up.ts';
 
 const tool = (description = 'Looks it up', rest = {}) => ({ description, run: () => 'done', ...rest });
 const ids = ({ tools }) => tools.map(({ id }) => id);
@@ -57,6 +57,19 @@ describe('the stored catalogue', () => {
     expect(missing.map(({ server, reason }) => `${server}: ${reason}`).join('\n')).toMatch(
       /^empty: No tools.*\nhanging: .*did not answer.*\nkeyless: .*no key.*\nunknown: .*no server/,
     );
+  });
+
+  test('does not ask a server that is switched off', async () => {
+    const server = await serve({ tools: { a: tool() } });
+    expect((await start({ shop: { url: server.url, enabled: false } })).problems).toEqual([]);
+    expect(server.requests).toEqual([]);
+  });
+
+  test('leaves out a 2026 tool with an invalid header annotation, and logs why', async () => {
+    const inputSchema = { type: 'object', properties: { x: { type: 'string', 'x-mcp-header': 'two words' } } };
+    const { url } = await serve({ era: '2026', tools: { a: tool(), odd: { ...tool(), inputSchema } } });
+    expect(ids(await (await start({ shop: { url } })).offered())).toEqual(['shop/a']);
+    expect(logged.join()).toContain('two words');
   });
 
   test('sets aside only the tool that cannot be adapted', async () => {
