@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { checkAddress } from '../admin/address.ts';
 import type { Reply } from '../channel/content.ts';
 import type { Attachment } from '../channel/message.ts';
 import type { CommandContext } from '../commands/command.ts';
@@ -32,6 +33,7 @@ export async function addUpload(context: CommandContext, bot: string, attachment
 
 export async function addLocation(context: CommandContext, bot: string, typed: string, pages?: number): Promise<Reply> {
   const { core } = context;
+  if (isAddress(typed)) checkAddress(core, typed);
   const location = isAddress(typed) ? withPageLimit(typed, pages) : localPath(context, typed);
   await editBot(context, bot, (settings) => {
     const others = (settings.knowledge ?? []).filter((other) => withoutPageLimit(other) !== withoutPageLimit(location));

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { suggestBots } from '../admin/bot-argument.ts';
 import { botNamed, MAIN_BOT } from '../agent/bots.ts';
 import type { Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
@@ -6,7 +7,7 @@ import { say } from '../commands/reply.ts';
 import { UserError } from '../support/errors.ts';
 import { describePassage } from './describe.ts';
 import { DEFAULT_PAGES, MAX_PAGES } from './location.ts';
-import { describeSources, editBot, findSource, readAgain, removeSource } from './manage.ts';
+import { describeSources, findSource, readAgain, removeSource } from './manage.ts';
 import { listSources } from './sources.ts';
 
 const SHOWN_PASSAGES = 3;
@@ -22,7 +23,6 @@ function nameOf({ core, settings, place }: Caller, named?: string): string {
   return name;
 }
 
-const bots = async ({ settings }: Caller) => Object.keys(settings.bots);
 const locations = async (caller: Caller) =>
   (await listSources(caller.core, nameOf(caller))).map(({ location }) => location);
 const nothingYet = (name: string) => `${name} has no knowledge yet. Give it some with \`/errand knowledge add\`.`;
@@ -43,7 +43,7 @@ const add = command({
     bot,
   }),
   takesFile: true,
-  suggest: { bot: bots },
+  suggest: { bot: suggestBots },
   async run({ source, pages, bot }, context) {
     const name = nameOf(context, bot);
     const { addLocation, addUpload } = await import('./add.ts');
@@ -59,7 +59,7 @@ const list = command({
   summary: "List a bot's sources and their progress",
   access: 'admin',
   input: z.object({ bot }),
-  suggest: { bot: bots },
+  suggest: { bot: suggestBots },
   async run({ bot }, context) {
     const name = nameOf(context, bot);
     const sources = await listSources(context.core, name);
@@ -72,7 +72,7 @@ const refresh = command({
   summary: 'Read a source again, or all of them',
   access: 'admin',
   input: z.object({ source: source.optional(), bot }),
-  suggest: { source: locations, bot: bots },
+  suggest: { source: locations, bot: suggestBots },
   async run({ source, bot }, context) {
     const name = nameOf(context, bot);
     const sources = source ? [await findSource(context, name, source)] : await listSources(context.core, name);
@@ -85,7 +85,7 @@ const remove = command({
   summary: 'Make a bot forget a source',
   access: 'admin',
   input: z.object({ source, bot }),
-  suggest: { source: locations, bot: bots },
+  suggest: { source: locations, bot: suggestBots },
   async run({ source, bot }, context) {
     const found = await findSource(context, nameOf(context, bot), source);
     await removeSource(context, found);
@@ -99,7 +99,7 @@ const search = command({
   access: 'admin',
   input: z.object({ query: z.string().describe('A question or keywords'), bot }),
   rest: 'query',
-  suggest: { bot: bots },
+  suggest: { bot: suggestBots },
   async run({ query, bot }, context) {
     // The query takes the rest of the line, and so also a bot that is named there.
     const [naming = '', named = bot] = /(?:^|\s)bot=(\S+)/.exec(query) ?? [];
@@ -112,17 +112,4 @@ const search = command({
   },
 });
 
-const cite = command({
-  name: 'knowledge cite',
-  summary: 'Choose whether answers name their sources',
-  access: 'admin',
-  input: z.object({ sources: z.enum(['on', 'off']).describe('Whether to include sources'), bot }),
-  suggest: { bot: bots },
-  async run({ sources, bot }, context) {
-    const name = nameOf(context, bot);
-    await editBot(context, name, (settings) => (settings.includeSources = sources === 'on'));
-    return say(`${name} ${sources === 'on' ? 'now names' : 'no longer names'} the sources of its answers.`);
-  },
-});
-
-export const knowledgeCommands = [add, list, refresh, remove, search, cite];
+export const knowledgeCommands = [add, list, refresh, remove, search];

@@ -38,17 +38,19 @@ function countBits(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** Shortlists vectors by their signs alone, which takes a 32nd of the memory and of the time of comparing them whole. */
+/** Shortlists vectors by their signs alone, which take a 32nd of the memory and are compared 32 at a time. */
 export class SignIndex {
   readonly #ids = new IntList();
   readonly #words = new IntList();
   #width = 0;
+  #agreement: Tally | undefined;
 
   /** One of another length than the first is left out, since it cannot be compared. */
   add(id: number, signs: Buffer): void {
     this.#width ||= signs.length / 4;
     if (signs.length !== 4 * this.#width) return;
     this.#ids.push(id);
+    this.#agreement = undefined;
     for (let at = 0; at < signs.length; at += 4) this.#words.push(signs.readUInt32LE(at));
   }
 
@@ -57,7 +59,9 @@ export class SignIndex {
     if (signs.length !== 4 * width) return [];
     const wanted = Int32Array.from({ length: width }, (_, word) => signs.readInt32LE(4 * word));
     const words = new Int32Array(this.#words.values.buffer);
-    const agreement = new Tally(this.#ids.length);
+    this.#agreement ??= new Tally(this.#ids.length);
+    const agreement = this.#agreement;
+    agreement.clear();
     for (let entry = 0, at = 0; entry < this.#ids.length; entry++) {
       let differing = 0;
       for (let word = 0; word < width; word++)

@@ -52,8 +52,7 @@ describe.concurrent('knowledge in chat', () => {
   test('takes no path, no host that is not allowed, and nothing from a member', async () => {
     expect(await command(`add ${handbook()}`)).toContain('Paths work only in the config file and the shell');
     expect(await command(`add ${site.url}/any`, 'alice')).toContain('Only an Errand admin');
-    await command(`add ${site.url.replace('127.0.0.1', 'localhost')}/private`);
-    await told(/private.+failed.+ERRAND_ALLOW_HOSTS/);
+    expect(await command(`add ${site.url.replace('127.0.0.1', 'localhost')}/private`)).toContain('ERRAND_ALLOW_HOSTS');
     expect(site.requests).not.toContain('/private');
   });
 
@@ -100,6 +99,13 @@ describe.concurrent('knowledge in chat', () => {
 
     await command(`remove ${url} bot=web`);
     expect(await search('web', 'kiosk')).toContain('no knowledge');
+  });
+
+  test('an address with a key in it is not shown with its passages', async () => {
+    site.pages['/signed?token=hush'] = '<p>Narwhals have one tusk.';
+    await command(`add ${site.url}/signed?token=hush`);
+    await told(/signed.+ready/);
+    expect(await search('main', 'narwhal')).toMatch(/^(?!.*hush).*one tusk/s);
   });
 
   test('a sitemap index is read up to its page limit and on its own site, with progress', async () => {
