@@ -9,13 +9,15 @@ import type { Client } from './client.ts';
 import { upload } from './files.ts';
 import { toReplyTarget, toTarget } from './ids.ts';
 import { knowsEphemeralMessages } from './menu.ts';
-import { rememberPrompt } from './prompts.ts';
+import { findPrompt, type Prompt, rememberPrompt } from './prompts.ts';
 import { type Piece, renderAlert, renderReply } from './render-reply.ts';
 import { sendText, type Target } from './text.ts';
 
 /** A pressed button spins until it is answered, which Telegram allows for about fifteen seconds. */
 const CLICK_PATIENCE_MS = 8000;
 const LONGEST_WAIT_MS = 60_000;
+/** Later updates wait behind an answer that has overtaken its prompt, so that wait is short. */
+const PROMPT_PATIENCE_MS = 2000;
 
 const SENT_DIRECTLY = 'I have sent you a private message.';
 const START_A_CHAT = 'My reply is for you alone. Open a private chat with me, press Start, then try again here.';
@@ -51,16 +53,40 @@ export function createReplies(client: Client) {
     });
   }
 
+  /** A prompt is on screen a moment before its id is known and stored. These are the ones in between. */
+  const unstored = new Map<Promise<unknown>, Address>();
+
+  function remembering(
+    host: Host,
+    to: Address,
+    sending: Promise<Message | undefined>,
+    prompt: Omit<Prompt, 'message'>,
+  ) {
+    const stored = sending.then(async (sent) => {
+      if (sent) await rememberPrompt(host, { replyTo: to }, sent, prompt);
+      return sent;
+    });
+    unstored.set(stored, to);
+    return stored.finally(() => unstored.delete(stored));
+  }
+
+  /** The prompt that a message or a click responds to, however quickly that came. */
+  async function promptFor(host: Host, here: Place, shown: Message | undefined) {
+    const { chat, person } = here.replyTo;
+    const theirs = [...unstored].flatMap(([stored, to]) => (to.chat === chat && to.person === person ? stored : []));
+    if (theirs.length > 0) await Promise.race([Promise.allSettled(theirs), pause(PROMPT_PATIENCE_MS)]);
+    return findPrompt(host, here, shown);
+  }
+
   async function sendBy({ to, target }: Route, pieces: Piece[], host: Host, { place }: Asker): Promise<boolean> {
     for (const piece of pieces) {
       // Several messages make one reply, and so one notification.
       const silent = piece !== pieces.at(-1) || undefined;
-      const sent = await sendPiece({ ...target, disable_notification: silent }, piece).catch(logFailure);
-      if (!sent) return false;
-      if ('file' in piece || !piece.markup) continue;
-      if (piece.form || to.chat !== place.replyTo.chat) {
-        await rememberPrompt(host, { replyTo: to }, sent, { place, form: piece.form });
+      let sending = sendPiece({ ...target, disable_notification: silent }, piece).catch(logFailure);
+      if (!('file' in piece) && piece.markup && (piece.form || to.chat !== place.replyTo.chat)) {
+        sending = remembering(host, to, sending, { place, form: piece.form });
       }
+      if (!(await sending)) return false;
     }
     return true;
   }
@@ -115,5 +141,5 @@ export function createReplies(client: Client) {
     }
   }
 
-  return { toMessage, toClick, inPublic };
+  return { toMessage, toClick, inPublic, promptFor };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { pause } from '../../src/support/time.ts';
 import { FIRST_ATTEMPT, startRig } from '../fakes/telegram/rig.ts';
 
 const card = { summary: 'Refund', sections: [{ title: 'Refund', buttons: [{ label: 'Deny', action: 'deny:1' }] }] };
@@ -85,6 +86,17 @@ test.each([
   expect(host.submit.mock.calls).toMatchObject([
     [{ action: 'reason:1', values: { reason: 'Too much' }, place: { space: group.id } }],
   ]);
+  expect(host.receive).not.toHaveBeenCalled();
+});
+
+test('an answer that arrives before its form has been stored is still submitted', async () => {
+  const { fake, host } = await startRig();
+  const store = host.notes.set;
+  host.notes.set = (key, value) => pause(200).then(() => store(key, value));
+  host.command.mockResolvedValue({ form });
+  const asked = await fake.direct('alice').command('alice', 'ask-me');
+  void asked.form.submit({ Reason: 'Too much' });
+  await expect.poll(() => host.submit.mock.calls).toMatchObject([[{ values: { reason: 'Too much' } }]]);
   expect(host.receive).not.toHaveBeenCalled();
 });
 
