@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
 import { gate, report, shown, useDeployment } from '../support/deployment.ts';
@@ -17,6 +17,14 @@ const refusal = (text) => ({ code: 1, output: expect.stringContaining(text) });
 const ledger = () => errand.sql('SELECT * FROM "AgentToolExecution" ORDER BY id');
 let asked, running, thinking, note, backedUp;
 
+/** The backup with one thing changed, and a checksum to match. */
+function writeVariant(name, from, to) {
+  const body = readFileSync(path('backup.sql'), 'utf8').replace(/-- sha256 .+\n$/, '');
+  const changed = body.replace(from, to);
+  expect(changed).not.toBe(body);
+  writeFileSync(path(name), `${changed}-- sha256 ${createHash('sha256').update(changed).digest('hex')}\n`);
+}
+
 // One call waits for approval, one runs, and one turn has not reached its write. All of them end after the backup.
 beforeAll(async () => {
   const [refunding, answering] = [gate(), gate()];
@@ -27,6 +35,9 @@ beforeAll(async () => {
   await (await running.chat.button('Approve'))('alice');
   await until(() => expect([running.refunds().length, thinking.script.requests.length]).toEqual([1, 1]));
   const approve = await asked.chat.button('Approve');
+  await errand.sql(`INSERT INTO "Schedule" (id, owner, bot, task, days, at, "timeZone", place, "dueAt")
+    SELECT 'daily', requester, bot, 'Report', 'daily', to_char(now() AT TIME ZONE 'UTC' - interval '1 hour', 'HH24:MI'),
+      'UTC', message->'place', now() + interval '1 day' FROM "Turn" WHERE bot IS NOT NULL LIMIT 1`);
 
   backedUp = await errand.cli(['backup', 'backup.sql']);
   refunding.open();
@@ -47,8 +58,7 @@ test('a backup is made while Errand serves, is private, and leaves out the key a
 test('what cannot be done safely is refused, and nothing changes', async () => {
   const whole = readFileSync(path('backup.sql'), 'utf8');
   writeFileSync(path('cut.sql'), whole.slice(0, whole.lastIndexOf('COPY public')));
-  const misfit = whole.replace(/-- sha256 .+\n$/, '').replace('"Turn" (id,', '"Turn" (unheard_of,');
-  writeFileSync(path('misfit.sql'), `${misfit}-- sha256 ${createHash('sha256').update(misfit).digest('hex')}\n`);
+  writeVariant('misfit.sql', '"Turn" (id,', '"Turn" (unheard_of,');
 
   const [serving, cut, keyless, otherFile] = await Promise.all([
     errand.cli(['restore', 'backup.sql', '--replace']),
@@ -74,7 +84,10 @@ test('what cannot be done safely is refused, and nothing changes', async () => {
 });
 
 test('after a restore nothing that was unfinished runs again, until a person chooses Retry', async () => {
-  expect(await errand.cli(['restore', 'backup.sql', '--replace'])).toMatchObject({ code: 0 });
+  // The schedule has fallen due since the backup.
+  writeVariant('older.sql', /^(daily\t.+?\t)\d{4}(-\d\d-\d\d )/m, (_, before, after) => `${before}2024${after}`);
+  expect(await errand.cli(['restore', 'older.sql', '--replace'])).toMatchObject({ code: 0 });
+  expect(await errand.sql('SELECT "dueAt" > now() AS later FROM "Schedule"')).toEqual([{ later: true }]);
   await errand.start();
   await shown(asked.chat, 'may have run since the backup');
   await shown(running.chat, 'may have run since the backup');
@@ -90,7 +103,9 @@ test('after a restore nothing that was unfinished runs again, until a person cho
 });
 
 test('data moves from an outside database to the private cluster, and from there to an empty database', async () => {
-  const inPrivate = { DATABASE_URL: '', ERRAND_DATA_DIR: 'data' };
+  // CI names the programs of another major version, which the private cluster then runs.
+  const PATH = [process.env.OTHER_POSTGRES, process.env.PATH].filter(Boolean).join(delimiter);
+  const inPrivate = { DATABASE_URL: '', ERRAND_DATA_DIR: 'data', PATH };
   const outside = await createDatabase('TEMPLATE template0');
   expect(await cliWith(inPrivate, 'restore', 'backup.sql')).toMatchObject({ code: 0 });
   expect(await cliWith(inPrivate, 'backup', 'private.sql')).toMatchObject({ code: 0 });

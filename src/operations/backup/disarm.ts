@@ -3,6 +3,7 @@ import type pg from 'pg';
 import { handOffId } from '../../agent/memory.ts';
 import { plainAnswer } from '../../channel/outbox.ts';
 import { sentenceToMarkdown } from '../../markdown/sentence.ts';
+import { dueTimes, type Timing } from '../../schedules/timing.ts';
 import { utcMinute } from '../../support/time.ts';
 
 // Counting the attempt that may have been made voids the votes for it. A hand-off changes nothing itself.
@@ -38,6 +39,17 @@ const WAKE = `
 /** Single-use links and sign-in codes may have been spent. */
 const END_LINKS = `DELETE FROM "Note" WHERE "expiresAt" IS NOT NULL`;
 
+/** A run that has fallen due since the backup was probably made, so each schedule goes on from its next time. */
+async function skipDueRuns(client: pg.Client): Promise<void> {
+  const due = await client.query<Timing & { id: string; now: Date }>(
+    'SELECT *, now() FROM "Schedule" WHERE "dueAt" <= now()',
+  );
+  for (const schedule of due.rows) {
+    const { next } = await dueTimes(schedule, schedule.now);
+    await client.query('UPDATE "Schedule" SET "dueAt" = $2 WHERE id = $1', [schedule.id, next]);
+  }
+}
+
 /** Sees to it that nothing unfinished goes on unasked. Returns how many calls and turns that concerned. */
 export async function disarm(client: pg.Client, takenAt: string): Promise<{ calls: number; turns: number }> {
   const restored = `Errand was restored from a backup of ${utcMinute(takenAt)}`;
@@ -50,5 +62,6 @@ export async function disarm(client: pg.Client, takenAt: string): Promise<{ call
   await client.query(EXPLAIN_STOPS, [plainAnswer(sentenceToMarkdown(notice))]);
   await client.query(WAKE);
   await client.query(END_LINKS);
+  await skipDueRuns(client);
   return { calls: calls.rowCount ?? 0, turns: turns.rowCount ?? 0 };
 }
