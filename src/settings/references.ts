@@ -12,5 +12,7 @@ export function dropDangling(document: SettingsDocument, kept: SettingsDocument 
   }
 }
 
-/** `main` exists without being configured. */
-export const isBot = (bots: object, name: string): boolean => name === 'main' || Object.hasOwn(bots, name);
+/** It exists without being configured. */
+export const MAIN_BOT = 'main';
+
+export const isBot = (bots: object, name: string): boolean => name === MAIN_BOT || Object.hasOwn(bots, name);

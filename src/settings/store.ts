@@ -5,7 +5,7 @@ import type { Signals } from '../store/signals.ts';
 import type { Vault } from '../store/vault.ts';
 import type { ConfigFile } from './file.ts';
 import { type Change, changesBetween, mergeFile } from './merge.ts';
-import { dropDangling } from './references.ts';
+import { dropDangling, MAIN_BOT } from './references.ts';
 import type { Settings, SettingsDocument } from './schema.ts';
 import { addressPathOf, mapSecrets, maskSecrets, STORED, unmaskSecrets, valueAt } from './secrets.ts';
 import { InvalidSettings, validateSettings } from './validate.ts';
@@ -26,7 +26,11 @@ export interface SettingsStore {
   applyFile(file: ConfigFile, atStart: boolean): Promise<Change[]>;
 }
 
-const CREATE = statement('create-settings', `INSERT INTO "Settings" VALUES (1, 0, '{}', $1) ON CONFLICT DO NOTHING`);
+const CREATE = statement(
+  'create-settings',
+  `WITH main AS (INSERT INTO "Bot" VALUES ('${MAIN_BOT}') ON CONFLICT DO NOTHING)
+   INSERT INTO "Settings" VALUES (1, 0, '{}', $1) ON CONFLICT DO NOTHING`,
+);
 const READ_NEWER = statement<{ version: number; document: SettingsDocument; keyCheck: string }>(
   'read-settings',
   'SELECT version, document, "keyCheck" FROM "Settings" WHERE version > $1',
@@ -59,6 +63,7 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       const document = mapSecrets(after, vault.seal);
       await transaction.settings.update({ where: { id: 1 }, data: { document, version: { increment: 1 } } });
       await transaction.settingsChange.createMany({ data: changes.map((change) => recordOf(author, change)) });
+      await keepBotRows(transaction, before, after);
       return changes;
     });
     await reload();
@@ -98,6 +103,14 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       }),
     applyFile,
   };
+}
+
+/** `main` always has a row, but deleting its settings gives it a new one. */
+async function keepBotRows({ bot }: Prisma.TransactionClient, before: SettingsDocument, after: SettingsDocument) {
+  const kept = Object.keys(after.bots ?? {});
+  const deleted = Object.keys(before.bots ?? {}).filter((name) => !kept.includes(name));
+  if (deleted.length > 0) await bot.deleteMany({ where: { name: { in: deleted } } });
+  await bot.createMany({ data: [MAIN_BOT, ...kept].map((name) => ({ name })), skipDuplicates: true });
 }
 
 function withFile(stored: SettingsDocument, lastApplied: SettingsDocument, file: SettingsDocument): SettingsDocument {

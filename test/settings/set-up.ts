@@ -24,7 +24,8 @@ export function read(text, name = 'errand.yaml') {
 /** The settings of an empty deployment. Those opened before are gone. */
 export async function open() {
   const { prisma } = database;
-  await Promise.all([prisma.settings, prisma.appliedFile, prisma.settingsChange].map((table) => table.deleteMany()));
+  const tables = [prisma.settings, prisma.bot, prisma.appliedFile, prisma.settingsChange];
+  await Promise.all(tables.map((table) => table.deleteMany()));
   const settings = await openSettings(database, createVault('ab'.repeat(32)), { on() {}, async send() {} });
   return {
     database,

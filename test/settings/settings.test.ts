@@ -179,3 +179,23 @@ test("knowledge paths start from the file's folder, and a Windows editor's encod
   const { document } = await read(Buffer.from(text, 'utf16le'));
   expect(document.bots.main.knowledge).toEqual([join(folder, 'café'), 'https://example.com/faq']);
 });
+
+test("a deleted bot's schedules and permissions do not pass to a new bot of its name, and other bots keep theirs", async () => {
+  const { database, apply } = await open();
+  const { schedule, permission } = database.prisma;
+  const all = 'bots: { main: , billing: , sales: }';
+  await apply(all);
+  const timing = { days: 'daily', at: '9', timeZone: 'UTC' };
+  const terms = { tool: 'orders/refund', fingerprint: '', bounds: {}, endsAt: new Date() };
+  for (const bot of ['main', 'billing', 'sales']) {
+    await schedule.create({ data: { id: bot, bot, owner: 'slack:U1', task: 'Report', place: {}, ...timing } });
+    await permission.create({ data: { id: bot, bot, holder: 'slack:U1', grantedBy: '', granterName: '', ...terms } });
+  }
+  await apply('bots: { sales: { description: Still here } }');
+  expect(await database.prisma.bot.findMany({ orderBy: { name: 'asc' } })).toEqual([
+    { name: 'main' },
+    { name: 'sales' },
+  ]);
+  await apply(all);
+  for (const table of [schedule, permission]) expect(await table.findMany()).toMatchObject([{ bot: 'sales' }]);
+});

@@ -302,6 +302,13 @@ CREATE TABLE "Settings" (
 );
 
 -- CreateTable
+CREATE TABLE "Bot" (
+    "name" TEXT NOT NULL,
+
+    CONSTRAINT "Bot_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
 CREATE TABLE "AppliedFile" (
     "path" TEXT NOT NULL,
     "document" TEXT NOT NULL,
@@ -473,6 +480,9 @@ ALTER TABLE "Outbox" ADD CONSTRAINT "Outbox_conversationId_fkey" FOREIGN KEY ("c
 ALTER TABLE "File" ADD CONSTRAINT "File_turnId_fkey" FOREIGN KEY ("turnId") REFERENCES "Turn"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "Permission" ADD CONSTRAINT "Permission_bot_fkey" FOREIGN KEY ("bot") REFERENCES "Bot"("name") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "KnowledgeDocument" ADD CONSTRAINT "KnowledgeDocument_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "KnowledgeSource"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -486,6 +496,9 @@ ALTER TABLE "McpKey" ADD CONSTRAINT "McpKey_endpointId_fkey" FOREIGN KEY ("endpo
 
 -- AddForeignKey
 ALTER TABLE "McpSignIn" ADD CONSTRAINT "McpSignIn_endpointId_fkey" FOREIGN KEY ("endpointId") REFERENCES "McpEndpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Schedule" ADD CONSTRAINT "Schedule_bot_fkey" FOREIGN KEY ("bot") REFERENCES "Bot"("name") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ToolDefinition" ADD CONSTRAINT "ToolDefinition_serverId_fkey" FOREIGN KEY ("serverId") REFERENCES "ToolServer"("id") ON DELETE CASCADE ON UPDATE CASCADE;
