@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type pg from 'pg';
 import type { Core } from '../core.ts';
 import { audit } from '../store/audit.ts';
 import { connect } from '../store/cluster/connect.ts';
-import { defaultDataDir, flush, keptSecretKey, readIfPresent } from '../store/cluster/data-dir.ts';
+import { flush, keptSecret, readIfPresent, secretKeyFile } from '../store/cluster/data-dir.ts';
 import { LOCKS } from '../store/session.ts';
 import { createVault, resealAll } from '../store/vault.ts';
 import { UserError } from '../support/errors.ts';
@@ -25,9 +25,9 @@ const TEXT_COLUMNS = `
 
 /** Encrypts every stored secret with a new key, and says what the operator must do next. */
 export async function rotateKey(core: Core, operator: string, given?: string): Promise<string> {
-  const { ERRAND_SECRET_KEY: current, ERRAND_DATA_DIR: dataDir = defaultDataDir() } = core.env;
+  const { ERRAND_SECRET_KEY: current, ERRAND_DATA_DIR: dataDir } = core.env;
   const newKey = current || given ? checked(given, current) : randomBytes(32).toString('hex');
-  const keyFile = join(dataDir, 'secret.key');
+  const keyFile = secretKeyFile(dataDir);
 
   const client = await connect(core.database.url);
   let count: number;
@@ -38,7 +38,7 @@ export async function rotateKey(core: Core, operator: string, given?: string): P
     // A process that starts from here on waits for this row's key check, and then stops if its key is the old one.
     await client.query('LOCK TABLE "Settings"');
     await refuseIfOthersRun(core, client);
-    oldKeys = current ?? keptSecretKey(dataDir);
+    oldKeys = current ?? keptSecret(keyFile);
     // With both keys in the file, it does not matter on which side of the commit a crash falls.
     if (!current) writeWhole(keyFile, `${newKey}\n${oldKeys}`);
     const both = createVault(`${newKey} ${oldKeys}`);
