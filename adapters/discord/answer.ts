@@ -1,10 +1,8 @@
 import type { Answer, Task } from '../../src/channel/content.ts';
-import { cut } from '../../src/support/text.ts';
+import { taskLines } from '../../src/markdown/tasks.ts';
 import { escapeDiscordText, toDiscordParts, toDiscordPreview } from './markdown.ts';
 
 const MAX_CONTENT_CHARS = 2000;
-const MAX_TASKS_SHOWN = 5;
-const MAX_TASK_CHARS = 100;
 const TASK_MARKS = { running: '▸', done: '✓', failed: '✗', waiting: '✋' };
 
 /** Ends every progress message, which is how one is recognised after a crash. */
@@ -28,10 +26,4 @@ export function renderProgress({ markdown, tasks }: Answer): string {
   return [...heading, toDiscordPreview(markdown, room), WORKING_LINE].filter(Boolean).join('\n');
 }
 
-function describe(tasks: Task[]): string[] {
-  const lines = tasks.slice(-MAX_TASKS_SHOWN).map(({ title, detail, state }) => {
-    const text = cut(detail ? `${title}: ${detail}` : title, MAX_TASK_CHARS).replace(/\s+/g, ' ');
-    return `${TASK_MARKS[state]} ${escapeDiscordText(text)}`;
-  });
-  return tasks.length > lines.length ? [`${tasks.length - lines.length} earlier`, ...lines] : lines;
-}
+const describe = (tasks: Task[]): string[] => taskLines(tasks, TASK_MARKS).map(escapeDiscordText);

@@ -9,7 +9,7 @@ const MAX_MESSAGES_PER_CHANNEL = 1000;
 /** A long weekend. An older question has been answered some other way. */
 const MAX_AGE_MS = 3 * 24 * 60 * 60_000;
 
-const HEARD_UNTIL = 'discord:heard-until';
+const HEARD_UNTIL = 'heard-until';
 /** Longer than a dead connection can pass for a live one. */
 const DOUBTFUL_MS = 3 * 60_000;
 

@@ -31,7 +31,7 @@ type Dependencies = { credentials: Credentials; api: Api; botId: string; host: H
 
 /** Discord gives every session every click and form, so one process at a time holds one. */
 export async function listen(dependencies: Dependencies): Promise<{ close(): Promise<void> }> {
-  const { host, log } = dependencies;
+  const { host, log, botId } = dependencies;
   const closing = new AbortController();
   let running = Promise.resolve();
   let started = false;
@@ -39,7 +39,7 @@ export async function listen(dependencies: Dependencies): Promise<{ close(): Pro
   await new Promise<void>((resolve, reject) => {
     const standby = setTimeout(resolve, STANDBY_AFTER_MS);
     running = host
-      .exclusively('discord-gateway', closing.signal, async (signal) => {
+      .exclusively(`gateway:${botId}`, closing.signal, async (signal) => {
         clearTimeout(standby);
         for (let failures = 1; !signal.aborted; failures++) {
           try {

@@ -54,7 +54,7 @@ export const placeIn = (room: Room, replyTo: Partial<Address>, conversation = ro
 export const replyChains = (notes: Host['notes']) => ({
   async rootOf(botPost: APIMessage): Promise<string | undefined> {
     const question = botPost.message_reference?.message_id;
-    return question && String((await notes.get(`discord:chain:${question}`)) ?? question);
+    return question && String((await notes.get(`chain:${question}`)) ?? question);
   },
-  extend: (root: string, question: string) => notes.set(`discord:chain:${question}`, root),
+  extend: (root: string, question: string) => notes.set(`chain:${question}`, root),
 });

@@ -8,7 +8,7 @@ import { interact } from './interactions.ts';
 import { type Directory, membershipEvent, noteMembership } from './membership.ts';
 import { type NameOf, toReadable } from './mrkdwn.ts';
 import { isDirect, toNeutralId, toPlace } from './places.ts';
-import { resetStatus } from './status.ts';
+import { setStatus } from './status.ts';
 
 /** Resolves when the payload may be acknowledged, and rejects when it must not be. */
 export type Dispatch = (payload: unknown, host: Host) => Promise<void>;
@@ -45,7 +45,9 @@ export function createDispatch(slack: Slack, directory: Directory): Dispatch {
       const place = toPlace(slack.bot, event.user, { chat: event.channel, thread: event.thread_ts });
       await host.stop({ person: { id: toNeutralId(event.user) }, place });
       // Slack leaves the status to the app, and there may be no turn left to end it.
-      void resetStatus(slack, place.replyTo);
+      setStatus(slack, place.replyTo, 'active').catch((error: unknown) =>
+        slack.log.warn({ error }, 'The status of a stopped Slack thread could not be reset'),
+      );
     } else if (event && 'ts' in event) {
       const message = toMessage(event);
       if (message) await host.receive(message);

@@ -2,7 +2,7 @@
 import type { Attempt, Display, OnScreen } from '../../src/channel/adapter.ts';
 import type { Answer } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { RateLimited, Refused } from '../../src/channel/send-error.ts';
+import { RateLimited, Refused, Unconfirmed } from '../../src/channel/send-error.ts';
 import { cut } from '../../src/support/text.ts';
 import type { Slack } from './client.ts';
 import type { SlackMessage } from './contents.ts';
@@ -10,8 +10,8 @@ import { isRefusal, unlessRefused } from './errors.ts';
 import { mayHoldLink } from './links.ts';
 import { type Post, renderProgress } from './render.ts';
 import { edit, post, remove } from './send.ts';
-import { resetStatus, setStatus } from './status.ts';
-import { advance, canStream, emptyStream, type Streamed, startStream, stopStream } from './stream.ts';
+import { createStatusReset, setStatus } from './status.ts';
+import { advance, canStream, complete, emptyStream, type Streamed, startStream, stopStream } from './stream.ts';
 import { findOwnPost, keyOf } from './thread.ts';
 
 /** A workspace gets about 100 appends and 50 edits a minute. */
@@ -22,7 +22,8 @@ const REFRESH_MS = 30_000;
 /** About what one message shows. Nothing past it is read, so an update costs no more as the answer grows. */
 const SHOWN_CHARS = 11_000;
 const FEATURE_RECHECK_MS = 10 * 60_000;
-const FEATURE_OFF = ['feature_disabled', 'missing_scope', 'unknown_method'];
+/** An app that is not declared an agent is `not_authorized`. */
+const FEATURE_OFF = ['not_authorized', 'feature_disabled', 'missing_scope', 'unknown_method'];
 /** How far a stream's timestamp can be from the moment that it was asked for, clock skew included. */
 const OPENING_WINDOW_MS = 30_000;
 
@@ -57,15 +58,32 @@ function unlessRateLimited(error: unknown): undefined {
   if (!(error instanceof RateLimited)) throw error;
 }
 
+/** A limit on these calls is no reason to hold back the channel's other messages. */
+function limitOnlyProgress(error: unknown): never {
+  throw error instanceof RateLimited ? new RateLimited(error.retryAfterMs, 'progress') : error;
+}
+
 export function createProgress(slack: Slack) {
   const statuses = optionalFeature();
   const streams = optionalFeature();
+  const resetStatus = createStatusReset(slack);
+
+  /** False if the status is surely as it was. */
+  const showStatus = async (to: Address) =>
+    statuses.isOn() &&
+    setStatus(slack, to, 'processing').then(
+      () => true,
+      (error: unknown) => {
+        statuses.noteFailure(error);
+        return error instanceof Unconfirmed;
+      },
+    );
 
   async function show(to: Address, soFar: Answer, { key, onScreen, remember }: Display<Shown>): Promise<Shown> {
     let shown = onScreen ? await recover(to, onScreen) : { key, status: Boolean(to.thread) && statuses.isOn() };
-    if (shown.status && statuses.isOn() && (!onScreen || onScreen.stale)) {
+    if (shown.status && (!onScreen || onScreen.stale)) {
       await remember(shown);
-      await setStatus(slack, to, 'processing').catch(statuses.noteFailure);
+      shown = { ...shown, status: (await showStatus(to)) || Boolean(onScreen) };
     }
     if (shown.ended) return shown;
     if (shown.ts) return update(to, soFar, shown, shown.ts);
@@ -73,7 +91,7 @@ export function createProgress(slack: Slack) {
 
     const first = streams.isOn() && canStream(to) ? advance(emptyStream(), soFar) : undefined;
     if (first?.chunks.length === 0) return shown;
-    shown = { ...shown, openingAt: Date.now() };
+    shown = { ...shown, status: shown.status || Boolean(first), openingAt: Date.now() };
     await remember(shown);
     shown = { ...shown, ...(await open(to, soFar, shown.key, first)) };
     await remember(shown);
@@ -100,7 +118,7 @@ export function createProgress(slack: Slack) {
         if (isRefusal(error, 'stopped_by_user')) return { ...shown, ended: true };
         if (!(error instanceof Refused)) throw error;
       }
-      await stopStream(slack, to, ts);
+      if (await stopStream(slack, to, ts)) await showStatus(to);
     }
     const edited = JSON.stringify(soFar);
     if (edited === shown.edited) return shown;
@@ -124,34 +142,41 @@ export function createProgress(slack: Slack) {
     return { key, status, ts };
   }
 
-  /** Closes the message, lets `last` deal with it, and ends the status whatever came of that. */
+  /** Closes the message, lets `last` deal with it, and ends the status. */
   async function finish(to: Address, onScreen: OnScreen<Shown>, last: (ts?: string) => Promise<void>) {
-    try {
-      const { ts, streamed } = await recover(to, onScreen);
-      if (ts && streamed) await stopStream(slack, to, ts);
-      await last(ts);
-    } finally {
-      if (onScreen.shown.status) await resetStatus(slack, to);
-    }
+    const { key, status, ts, streamed } = await recover(to, onScreen);
+    const stopped = ts && streamed && (await stopStream(slack, to, ts));
+    await last(ts);
+    if (status && !stopped) await resetStatus(to, key).catch(limitOnlyProgress);
+  }
+
+  /** The usual end, in one call: the stream takes the rest of the answer as it stops. */
+  async function completeStream(to: Address, { shown, stale }: OnScreen<Shown>, part: Post, key: string) {
+    const chunks = !stale && shown.streamed && complete(shown.streamed, part);
+    return chunks && shown.ts && stopStream(slack, to, shown.ts, { chunks, key });
+  }
+
+  /** Turns the message into the answer. Where that cannot be done, or not safely, a new post takes its place. */
+  async function replace(to: Address, onScreen: OnScreen<Shown>, part: Post, { key, doubts }: Attempt) {
+    const inPlace = !mayHoldLink(part);
+    if (inPlace && (await completeStream(to, onScreen, part, key))) return;
+    await finish(to, onScreen, async (ts) => {
+      if (ts && inPlace && (await tryEdit(to, ts, part, key).catch(unlessRateLimited))) return;
+      if (ts) await remove(slack, to, ts);
+      // An attempt that failed only at the status has posted, though it counts as no doubt.
+      await post(slack, to, part, { key, doubts: doubts + Number(onScreen.stale) });
+    });
   }
 
   return {
     intervalMs: (to: Address) => (streams.isOn() && canStream(to) ? STREAM_INTERVAL_MS : EDIT_INTERVAL_MS),
     refreshMs: () => REFRESH_MS,
     show: (to: Address, { markdown, tasks }: Answer, display: Display<Shown>) =>
-      show(to, { markdown: cut(markdown, SHOWN_CHARS), tasks }, display).catch((error: unknown) => {
-        throw error instanceof RateLimited ? new RateLimited(error.retryAfterMs, 'progress') : error;
-      }),
+      show(to, { markdown: cut(markdown, SHOWN_CHARS), tasks }, display).catch(limitOnlyProgress),
     clear: (to: Address, onScreen: OnScreen<Shown>) =>
       finish(to, onScreen, async (ts) => {
         if (ts) await remove(slack, to, ts);
       }),
-    /** Overwrites the message with the answer. Where that cannot be done, or not safely, a new post takes its place. */
-    replace: (to: Address, onScreen: OnScreen<Shown>, part: Post, attempt: Attempt) =>
-      finish(to, onScreen, async (ts) => {
-        if (ts && !mayHoldLink(part) && (await tryEdit(to, ts, part, attempt.key).catch(unlessRateLimited))) return;
-        if (ts) await remove(slack, to, ts);
-        await post(slack, to, part, attempt);
-      }),
+    replace,
   };
 }

@@ -16,7 +16,7 @@ const BAD_BLOCKS = [
 ];
 
 /** Posting has no idempotency key, so each post carries its own, by which a later attempt finds it. */
-const stamp = (key: string) => ({ event_type: 'errand_message', event_payload: { key } });
+export const stamp = (key: string) => ({ event_type: 'errand_message', event_payload: { key } });
 
 /** Returns the message's timestamp. */
 export async function post(slack: Slack, to: Address, message: Post, { key, doubts }: Attempt): Promise<string> {

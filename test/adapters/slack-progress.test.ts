@@ -23,8 +23,8 @@ describe('progress', () => {
       crash() {
         onScreen = { shown: JSON.parse(stored), stale: true };
       },
-      answer: (markdown, attempt = first) =>
-        adapter.send(to, partOf(adapter, markdown), { ...attempt, replaces: onScreen }),
+      answer: (markdown, attempt = first, tasks = []) =>
+        adapter.send(to, partOf(adapter, markdown, tasks), { ...attempt, replaces: onScreen }),
       clear: () => adapter.progress.clear(to, onScreen),
     };
   }
@@ -38,10 +38,33 @@ describe('progress', () => {
     await show('It shipped. It', [lookUp]);
     await show('It shipped. It', [lookUp]);
     expect(texts(chat)).toEqual(['Looking up the order\nIt shipped.']);
-    await answer('It shipped. It is near.');
-    expectOnly(chat, 'It shipped. It is near.');
-    const calls = ['setStatus', 'startStream', 'appendStream', 'stopStream', 'update', 'setStatus'];
+    await answer('It shipped. It is near.', first, [lookUp]);
+    expectOnly(chat, 'Looking up the order\nIt shipped. It is near.');
+    const calls = ['setStatus', 'startStream', 'appendStream', 'stopStream'];
     expect(methods().map((method) => method.split('.').at(-1))).toEqual(calls);
+  });
+
+  it.each([
+    ['text', 'Another answer.', [lookUp], '✓ Looking up the order\nAnother answer.'],
+    ['a task', 'It shipped. Bye.', [], 'It shipped. Bye.'],
+    ['a spinning task', 'It shipped.', [{ ...lookUp, state: 'running' }], '… Looking up the order\nIt shipped.'],
+  ])('overwrites a stream with %s that must not stay', async (_, markdown, tasks, expected) => {
+    const { chat, show, answer, methods } = await startDisplay();
+    await show('It shipped. It', [{ ...lookUp, state: 'running' }]);
+    await answer(markdown, first, tasks);
+    expectOnly(chat, expected);
+    expect(methods().slice(2)).toEqual(['chat.stopStream', 'chat.update']);
+  });
+
+  it('leaves a status that it could not reset to the next attempt, which posts nothing again', async () => {
+    const { fake, chat, show, crash, answer } = await startDisplay();
+    await show('');
+    fake.spoil('agents.sessions.setStatus', { retryAfterSeconds: 20 });
+    await expect(answer('Done.')).rejects.toEqual(new RateLimited(20_000, 'progress'));
+    expect([texts(chat), chat.spinning()]).toEqual([['Done.'], true]);
+    crash();
+    await answer('Done.');
+    expectOnly(chat, 'Done.');
   });
 
   it('lets no ping or link into a stream or an edit, and posts an answer with links anew', async () => {
@@ -64,6 +87,7 @@ describe('progress', () => {
     await show('One. Tw');
     await show(happen(chat)).finally(vi.useRealTimers);
     expect([methods().at(-1), texts(chat)]).toEqual(['chat.update', [expect.stringContaining('Two. More')]]);
+    expect(chat.spinning(), 'the Stop button stays').toBe(true);
     await answer('Done.');
     expectOnly(chat, 'Done.');
   });
@@ -88,10 +112,8 @@ describe('progress', () => {
     for (const method of ['chat.appendStream', 'chat.update']) fake.spoil(method, { retryAfterSeconds: 35 });
     await expect(show('One. Two. Th')).rejects.toEqual(new RateLimited(35_000, 'progress'));
     crash();
-    fake.spoil('agents.sessions.setStatus', { retryAfterSeconds: 0 });
     await answer('Done.');
-    expect(texts(chat)).toEqual(['Done.']);
-    await expect.poll(chat.spinning).toBe(false);
+    expectOnly(chat, 'Done.');
   });
 
   it('passes Stop on, ends the status and adds nothing to the stopped stream', async () => {

@@ -172,12 +172,15 @@ export function createApi(workspace: Workspace) {
       }
       const result = publish(args.channel, args.thread_ts, withChunks([], args));
       channelOf(args.channel).streams.set(result.ts, 'open');
+      channelOf(args.channel).working.add(args.thread_ts);
       return result;
     },
     'chat.appendStream': append,
     'chat.stopStream'(args) {
       const result = append(args);
+      const { thread_ts } = Object.assign(ownMessage(args), args.metadata && { metadata: args.metadata });
       channelOf(args.channel).streams.delete(args.ts);
+      channelOf(args.channel).working.delete(thread_ts);
       return result;
     },
     'agents.sessions.setStatus'({ channel_id, thread_ts, status }) {

@@ -98,12 +98,12 @@ const interpreted = (node): string[] =>
         .flatMap((child) => (typeof child === 'object' ? interpreted(child) : []));
 
 /** What Slack would act on in a message, rather than only show. */
-export function hazards({ text = '', blocks = [], parse = '' }, mayUnfurl: boolean): string[] {
+export function hazards({ text = '', blocks = [] }, mayUnfurl: boolean): string[] {
   const markup = blocks.flatMap(interpreted);
   const prose = markup.join('\n').replace(/^ *(`{3,})[^\n]*\n[\s\S]*?(^ *\1|$(?![\s\S]))|`[^`\n]+`/gm, '');
   return [
     [text, ...markup].some((part) => /<(@[UW]|!(channel|here|everyone|subteam))/.test(part)) && 'a live ping',
     /(?<!\\)!\[[^\]]*\]\(/.test(prose) && 'an image',
-    mayUnfurl && /https?:\/\/|www\.\w/.test(parse === 'none' ? prose : prose + text) && 'a link that may unfurl',
+    mayUnfurl && /https?:\/\/|www\.\w/.test(prose + text) && 'a link that may unfurl',
   ].filter((hazard) => hazard !== false);
 }
