@@ -17,7 +17,7 @@ import {
   toMessage,
 } from './inbound.ts';
 import { STOP_ACTION } from './progress.ts';
-import { markAnswered, type Prompt } from './prompts.ts';
+import { findPrompt, markAnswered, type Prompt } from './prompts.ts';
 import { createReplies } from './reply.ts';
 
 export const ALLOWED_UPDATES = ['message', 'callback_query', 'stopped_message_generation'] as const;
@@ -45,7 +45,7 @@ export function createUpdateReader(client: Client, lookUp: Adapter['lookUp']): U
 
   async function click(query: CallbackQuery, message: Message, action: string, host: Host) {
     const { person, place: here } = toInteraction(message, query.from);
-    const prompt = here.space ? undefined : await replies.promptFor(host, here, message);
+    const prompt = here.space ? undefined : await findPrompt(host, here, message);
     const place = await placeOf(prompt, query.from, here);
     const reply =
       action === STOP_ACTION ? host.stop({ person, place }).then(() => ({})) : host.click({ person, place, action });
@@ -72,7 +72,7 @@ export function createUpdateReader(client: Client, lookUp: Adapter['lookUp']): U
     const original = repliedTo(message);
     const isEphemeral = message.ephemeral_message_id !== undefined;
     const mayAnswerForm = !command && (isEphemeral || original?.from?.id === me.id);
-    const prompt = mayAnswerForm ? await replies.promptFor(host, here, original) : undefined;
+    const prompt = mayAnswerForm ? await findPrompt(host, here, original) : undefined;
     if (prompt?.answeredBy === id) return undefined;
     if (prompt?.form && !prompt.answeredBy) {
       const submission = { person, action: prompt.form.action, values: toFormValues(prompt.form, rawTextOf(message)) };

@@ -67,11 +67,16 @@ async function poll(client: Client, read: UpdateReader, host: Host, signal: Abor
 }
 
 function byChat(updates: Update[]): Update[][] {
+  // A group's move must come after what was said in it, and before what is said in the supergroup.
+  const movedTo = new Map<number | undefined, number>();
+  for (const { message } of updates) {
+    if (message?.migrate_to_chat_id) movedTo.set(message.chat.id, message.migrate_to_chat_id);
+    if (message?.migrate_from_chat_id) movedTo.set(message.migrate_from_chat_id, message.chat.id);
+  }
   const chats = new Map<number | undefined, Update[]>();
   for (const update of updates) {
-    const message = update.message ?? update.callback_query?.message ?? update.stopped_message_generation;
-    // A group's move must come before what is said in the supergroup.
-    const chat = update.message?.migrate_to_chat_id ?? message?.chat.id;
+    const id = (update.message ?? update.callback_query?.message ?? update.stopped_message_generation)?.chat.id;
+    const chat = movedTo.get(id) ?? id;
     chats.set(chat, [...(chats.get(chat) ?? []), update]);
   }
   return [...chats.values()];

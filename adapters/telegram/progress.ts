@@ -6,7 +6,7 @@ import { Unconfirmed } from '../../src/channel/send-error.ts';
 import { type Client, ignoreRefusal } from './client.ts';
 import { isPrivate, messageIdIn, toMessageRef, toReplyTarget, toTarget } from './ids.ts';
 import { renderProgress } from './render.ts';
-import { editText, sendText, type Text, withPlainFallback } from './text.ts';
+import { editText, sendText, type Text, toText, withPlainFallback } from './text.ts';
 
 const PRIVATE_INTERVAL_MS = 1000;
 /** A group allows 20 edits a minute. This leaves some for the answer and for cards. */
@@ -17,6 +17,9 @@ const REFRESH_MS = 4000;
 /** Not ASCII, so it can be none of the core's actions. */
 export const STOP_ACTION = '■';
 const STOP_BUTTON = { inline_keyboard: [[{ text: 'Stop', callback_data: STOP_ACTION }]] };
+
+/** Reads well enough if it stays, as it does when a crash or a lost response hides its id. */
+const OPENING = toText('On it.', 'i');
 
 export type Shown = {
   /** The best form that has not been refused. */
@@ -43,15 +46,16 @@ export function createProgress(client: Client): ProgressDisplay<Shown> {
       api.sendMessageDraft({ ...toTarget(to), ...content, draft_id: digestOf(key), can_stop: true }),
     ).catch(ignoreRefusal);
 
-  async function postMessage(to: Address, text: Text, { remember }: Display<Shown>): Promise<Shown> {
-    // A message in doubt cannot be found again, and a second try could leave one more behind.
-    const sent = await sendText(client, toReplyTarget(to), { text, markup: STOP_BUTTON }).catch((error) =>
+  /** Telegram cannot find a message again, so one gets its text and its button only once its id is stored. */
+  async function openMessage(to: Address, { remember }: Display<Shown>): Promise<Shown> {
+    // A second try after one in doubt could leave one more behind.
+    const sent = await sendText(client, toReplyTarget(to), { text: OPENING }).catch((error) =>
       error instanceof Unconfirmed ? undefined : ignoreRefusal(error),
     );
     if (!sent) return { form: 'typing' };
     const shown: Shown = { form: 'message', message: toMessageRef(to.chat, sent.message_id) };
     await remember(shown);
-    return { ...shown, digest: digestOf(text.html) };
+    return shown;
   }
 
   return {
@@ -60,10 +64,12 @@ export function createProgress(client: Client): ProgressDisplay<Shown> {
 
     async show(to, soFar, display) {
       const { onScreen } = display;
-      const shown = onScreen?.shown ?? { form: isPrivate(to) ? 'draft' : 'message' };
+      let shown: Shown = onScreen?.shown ?? { form: isPrivate(to) ? 'draft' : 'message' };
       const text = renderProgress(soFar);
       if (shown.form === 'draft' && (await showDraft(to, text, display.key))) return shown;
 
+      if (text.plain && shown.form !== 'typing' && !messageIdIn(to, shown.message))
+        shown = await openMessage(to, display);
       const id = messageIdIn(to, shown.message);
       if (id) {
         const digest = digestOf(text.html);
@@ -72,7 +78,6 @@ export function createProgress(client: Client): ProgressDisplay<Shown> {
         await editText(client, { chat_id: Number(to.chat), message_id: id }, { text, markup: STOP_BUTTON });
         return { ...shown, digest };
       }
-      if (text.plain && shown.form !== 'typing') return postMessage(to, text, display);
       await api.sendChatAction({ ...toTarget(to), action: 'typing' }).catch(ignoreRefusal);
       return shown.form === 'draft' ? { form: 'message' } : shown;
     },

@@ -9,15 +9,13 @@ import type { Client } from './client.ts';
 import { upload } from './files.ts';
 import { toReplyTarget, toTarget } from './ids.ts';
 import { knowsEphemeralMessages } from './menu.ts';
-import { findPrompt, type Prompt, rememberPrompt } from './prompts.ts';
+import { sendPrompt } from './prompts.ts';
 import { type Piece, renderAlert, renderReply } from './render-reply.ts';
 import { sendText, type Target } from './text.ts';
 
 /** A pressed button spins until it is answered, which Telegram allows for about fifteen seconds. */
 const CLICK_PATIENCE_MS = 8000;
 const LONGEST_WAIT_MS = 60_000;
-/** Later updates wait behind an answer that has overtaken its prompt, so that wait is short. */
-const PROMPT_PATIENCE_MS = 2000;
 
 const SENT_DIRECTLY = 'I have sent you a private message.';
 const START_A_CHAT = 'My reply is for you alone. Open a private chat with me, press Start, then try again here.';
@@ -53,40 +51,15 @@ export function createReplies(client: Client) {
     });
   }
 
-  /** A prompt is on screen a moment before its id is known and stored. These are the ones in between. */
-  const unstored = new Map<Promise<unknown>, Address>();
-
-  function remembering(
-    host: Host,
-    to: Address,
-    sending: Promise<Message | undefined>,
-    prompt: Omit<Prompt, 'message'>,
-  ) {
-    const stored = sending.then(async (sent) => {
-      if (sent) await rememberPrompt(host, { replyTo: to }, sent, prompt);
-      return sent;
-    });
-    unstored.set(stored, to);
-    return stored.finally(() => unstored.delete(stored));
-  }
-
-  /** The prompt that a message or a click responds to, however quickly that came. */
-  async function promptFor(host: Host, here: Place, shown: Message | undefined) {
-    const { chat, person } = here.replyTo;
-    const theirs = [...unstored].flatMap(([stored, to]) => (to.chat === chat && to.person === person ? stored : []));
-    if (theirs.length > 0) await Promise.race([Promise.allSettled(theirs), pause(PROMPT_PATIENCE_MS)]);
-    return findPrompt(host, here, shown);
-  }
-
   async function sendBy({ to, target }: Route, pieces: Piece[], host: Host, { place }: Asker): Promise<boolean> {
     for (const piece of pieces) {
       // Several messages make one reply, and so one notification.
       const silent = piece !== pieces.at(-1) || undefined;
-      let sending = sendPiece({ ...target, disable_notification: silent }, piece).catch(logFailure);
-      if (!('file' in piece) && piece.markup && (piece.form || to.chat !== place.replyTo.chat)) {
-        sending = remembering(host, to, sending, { place, form: piece.form });
-      }
-      if (!(await sending)) return false;
+      const send = () => sendPiece({ ...target, disable_notification: silent }, piece).catch(logFailure);
+      const isPrompt = 'text' in piece && piece.markup && (piece.form || to.chat !== place.replyTo.chat);
+      const isEphemeral = Boolean(target.ephemeral_message_parameters);
+      const prompt = isPrompt && { place, form: piece.form, text: piece.text.plain, isEphemeral };
+      if (!(await (prompt ? sendPrompt(host, { replyTo: to }, prompt, send) : send()))) return false;
     }
     return true;
   }
@@ -141,5 +114,5 @@ export function createReplies(client: Client) {
     }
   }
 
-  return { toMessage, toClick, inPublic, promptFor };
+  return { toMessage, toClick, inPublic };
 }

@@ -153,6 +153,16 @@ test('follows a group that becomes a supergroup', async () => {
   expect(await adapter.lookUp(fake.people.alice, group.id, false)).toMatchObject({ member: true });
 });
 
+test('stores what was said in a group before it moves the group, when both come in one poll', async () => {
+  const { fake, host } = await startRig();
+  const group = fake.basicGroup();
+  const events = [];
+  host.receive.mockImplementation(() => new Promise(setImmediate).then(() => events.push('stored')));
+  host.moveChat.mockImplementation(async () => events.push('moved'));
+  await Promise.all([group.say('alice', 'question', { mention: 'bot' }), group.upgrade().announce()]);
+  expect(events).toEqual(['stored', 'moved', 'moved']);
+});
+
 test('a webhook takes only updates with the secret, and gives a repeat the same id', async () => {
   const { fake, host, adapter, received } = await startRig({ webhook: true }, 'https://errand.example.com');
   const server = createServer(async (request, response) => {

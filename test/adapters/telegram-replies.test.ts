@@ -100,6 +100,22 @@ test('an answer that arrives before its form has been stored is still submitted'
   expect(host.receive).not.toHaveBeenCalled();
 });
 
+test.each([
+  ['a group', (fake) => fake.thread()],
+  ['a private chat', (fake) => fake.direct('alice')],
+])('an answer in %s that overtakes the response to its question is submitted', async (_, open) => {
+  const { fake, host } = await startRig();
+  host.command.mockResolvedValue({ form });
+  host.submit.mockResolvedValue({ markdown: 'Denied' });
+  const chat = open(fake);
+  chat.screen.withholdsPrompts = true;
+
+  const asked = await chat.command('alice', 'deny');
+  expect((await asked.form.submit({ Reason: 'Too much' })).text).toBe('Denied');
+  expect(host.submit.mock.calls).toMatchObject([[{ values: { reason: 'Too much' } }]]);
+  expect(host.receive).not.toHaveBeenCalled();
+});
+
 test('shows only forms with one field of text that is no secret', async () => {
   const { adapter } = await startRig();
   const forms = [[field], [field, field], [{ ...field, type: 'secret' }], [{ ...field, type: 'choice' }]];

@@ -132,9 +132,18 @@ test.each([
   expect(host.stop).toHaveBeenCalledOnce();
 
   await answer(to, 'One two three', { replaces: { shown: remember.mock.calls[0][0], stale: true } });
-  expect(chat.everShown()).toEqual(['One', 'One two', 'One two three']);
+  expect(chat.everShown()).toEqual(['On it.', 'One', 'One two', 'One two three']);
   expect(textsIn(chat)).toEqual(['One two three']);
   expect(chat.spinning()).toBe(false);
+});
+
+test('a progress message whose id was never stored holds no button and nothing of the answer', async () => {
+  const { fake, adapter, ask } = await startRig();
+  const group = fake.thread();
+  const crashing = { key: 'p', remember: () => Promise.reject(new Error('Killed')) };
+  const showing = adapter.progress.show(await ask(group), { markdown: 'Half an', tasks: [task] }, crashing);
+  await expect(showing).rejects.toThrow('Killed');
+  expect(group.posts()).toEqual([{ text: 'On it.', buttons: [], files: [] }]);
 });
 
 test('an answer still arrives when its progress message is gone', async () => {

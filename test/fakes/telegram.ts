@@ -51,6 +51,7 @@ export async function startFakeTelegram(options: Options = {}) {
     ...platform,
     requests: server.requests,
     refuse: server.refuse,
+    limit: server.limit,
     updates: world.updates,
     /** Another topic in the group of `chat`. */
     topicBeside: (chat) => topicIn(chat.screen.room),

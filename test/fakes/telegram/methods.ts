@@ -110,6 +110,7 @@ export function createMethods(world: World) {
     exchange?.replies.push(sent);
     if (!params.disable_notification) exchange?.end();
     if (lost) throw new LostResponse(lost);
+    if (asks && screen.withholdsPrompts) throw new LostResponse('swallow');
     return native;
   }
 

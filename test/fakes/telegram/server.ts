@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { record } from '../record.ts';
-import { ApiError, Mistake } from './errors.ts';
+import { ApiError, Mistake, tooManyRequests } from './errors.ts';
 import { createMethods, LostResponse } from './methods.ts';
 import type { World } from './world.ts';
 
@@ -27,7 +27,7 @@ function parseMultipart(body: Buffer, boundary: string) {
 
 export async function serveBotApi(world: World, token: string) {
   const methods = createMethods(world);
-  const requests: { method: string; params: object }[] = [];
+  const requests: { method: string; params: object; at: number }[] = [];
   const refusals: { method: string; skip: number; error: ApiError }[] = [];
 
   async function call(request: IncomingMessage) {
@@ -39,7 +39,7 @@ export async function serveBotApi(world: World, token: string) {
       ? parseMultipart(body, boundary)
       : { params: JSON.parse(String(body)), uploads: {} };
     record('telegram', { method, params });
-    requests.push({ method, params });
+    requests.push({ method, params, at: Date.now() });
 
     const refusal = refusals.find((one) => one.method === method);
     if (refusal && refusal.skip-- === 0) throw refusals.splice(refusals.indexOf(refusal), 1)[0].error;
@@ -72,6 +72,9 @@ export async function serveBotApi(world: World, token: string) {
     /** Refuses one call of `method`, after letting `skip` of them through. */
     refuse: (method: string, code: number, description: string, skip = 0) =>
       void refusals.push({ method, skip, error: new ApiError(code, description) }),
+    /** Answers the next call of `method` with a 429. */
+    limit: (method: string, seconds: number) =>
+      void refusals.push({ method, skip: 0, error: tooManyRequests(seconds) }),
     async close() {
       world.updates.close();
       server.close().closeAllConnections();

@@ -52,6 +52,8 @@ export type Screen = {
   everShown: string[];
   draft?: { id: number; canStop: boolean; until: number };
   typingUntil: number;
+  /** A message that forces a reply is posted, but the bot gets no response. */
+  withholdsPrompts?: boolean;
   spoilers: { how: Parameters<Chat['spoilSend']>[0]; skip: number }[];
 };
 
