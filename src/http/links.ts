@@ -1,17 +1,14 @@
-import { createHash } from 'node:crypto';
 import { isAdmin } from '../access/people.ts';
 import type { Reply } from '../channel/content.ts';
 import type { Caller } from '../commands/action.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { UserError } from '../support/errors.ts';
-import { randomToken } from '../support/token.ts';
+import { hashOf, randomToken } from '../support/token.ts';
 
 const LIFETIME_MINUTES = 15;
 
-/** Only a hash of the token is stored, so reading the database opens no link. */
-const noteOf = (kind: string, token: string) =>
-  `link:${kind}:${createHash('sha256').update(token).digest('base64url')}`;
+const noteOf = (kind: string, token: string) => `link:${kind}:${hashOf(token)}`;
 
 /**
  * Private, single-use links to `/KIND/TOKEN`, each with a state of its own. Opening one does not spend it, since chat
