@@ -36,6 +36,8 @@ export interface Core {
   features: Feature[];
   /** By platform. A shell command has only the terminal's. */
   adapters: ReadonlyMap<string, Adapter>;
+  /** Aborts when the process is asked to stop. */
+  stopping: AbortSignal;
   /** Absent in a shell command. */
   queues?: Queues;
   /** Asks a worker to attend to a conversation. Only a hint: the sweep finds it if this is lost. */

@@ -22,12 +22,14 @@ export type Surroundings = {
   log: Log;
   outbound: Outbound;
   cleanup: Cleanup;
+  /** Aborts when the process is asked to stop. */
+  stopping: AbortSignal;
   /** Tells the operator what is taking time. */
   say(text: string): void;
 };
 
 /** Opens storage and what stands on it. The caller adds its adapters and says how workers are woken. */
-export async function openCore({ env, log, outbound, cleanup, say }: Surroundings): Promise<Core> {
+export async function openCore({ env, log, outbound, cleanup, say, stopping }: Surroundings): Promise<Core> {
   const { DATABASE_URL: databaseUrl, ERRAND_DATA_DIR: dataDir, ERRAND_SECRET_KEY: secretKey } = env;
   const storage = cleanup.add(await openStorage({ databaseUrl, dataDir, secretKey, say, log }));
   const database = cleanup.add(openDatabase(storage.url, log));
@@ -41,6 +43,7 @@ export async function openCore({ env, log, outbound, cleanup, say }: Surrounding
 
   return {
     ...parts,
+    stopping,
     counters: createCounters(database),
     pauses: await openPauses(database, session),
     toolbox: cleanup.add(createToolbox({ ...parts, signals: session, fetch: outbound.guarded })),
