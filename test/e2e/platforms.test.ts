@@ -7,9 +7,6 @@ import { startFakeTelegram } from '../fakes/telegram.ts';
 import { gate, shown, useDeployment } from '../support/deployment.ts';
 import { until } from '../support/errand.ts';
 
-/** For the tests that start or kill a platform's processes, and for what must come between those. */
-const IN_TURN = { concurrent: false };
-
 /** Sets the platform up as a newcomer would, so that what follows runs on the token in `.env`. */
 async function setUp(errand, variable, wrongToken) {
   const token = errand.options.env[variable];
@@ -22,7 +19,7 @@ async function setUp(errand, variable, wrongToken) {
 }
 
 describe.concurrent('platforms', () => {
-  describe('Telegram', () => {
+  describe('Telegram', { concurrent: false }, () => {
     let basicGroup;
     const errand = useDeployment({
       startPlatform: () => startFakeTelegram({ groups: 8 }),
@@ -34,7 +31,7 @@ describe.concurrent('platforms', () => {
     });
     const polls = () => errand.platform.requests.filter(({ method }) => method === 'deleteWebhook').length;
 
-    test('setup asks again after a wrong token, and leads to a first answer', IN_TURN, async () => {
+    test('setup asks again after a wrong token, and leads to a first answer', async () => {
       expect(await setUp(errand, 'TELEGRAM_BOT_TOKEN', '1:wrong')).toMatch(/BotFather.+does not accept.+startgroup/s);
       await errand.start(['--role', 'adapters']);
       await until(() => expect(polls()).toBe(1));
@@ -42,7 +39,7 @@ describe.concurrent('platforms', () => {
       await shown((await errand.ask('A first answer.')).chat, 'A first answer.');
     });
 
-    test('a paste that Telegram split is one question', async () => {
+    test.concurrent('a paste that Telegram split is one question', async () => {
       const [chat, script] = [errand.platform.thread(), errand.model.script('Read it all.')];
       await chat.say('alice', `${script.cue} opening ${'word '.repeat(800)}`, { mention: 'bot' });
       await chat.say('alice', `${'more '.repeat(180)}closing`);
@@ -51,7 +48,7 @@ describe.concurrent('platforms', () => {
       expect(chat.posts()).toHaveLength(1);
     });
 
-    test('a 429 on progress pauses the chat for the whole wait, and the answer follows', async () => {
+    test.concurrent('a 429 on progress pauses the chat for the whole wait, and the answer follows', async () => {
       const [chat, rest] = [errand.platform.direct('bob'), gate()];
       async function* chunks() {
         yield 'The start. ';
@@ -74,7 +71,7 @@ describe.concurrent('platforms', () => {
       expect([chat.posts().length, script.requests.length]).toEqual([1, 1]);
     });
 
-    test('a group that becomes a supergroup stays open, and keeps its history and its due answer', async () => {
+    test.concurrent('a group that becomes a supergroup stays open, and keeps its history and its due answer', async () => {
       const upgraded = gate();
       const first = errand.model.script(() => upgraded.opened.then(() => 'Asked before the move.'));
       await basicGroup.say('alice', first.cue, { mention: 'bot' });
@@ -91,7 +88,7 @@ describe.concurrent('platforms', () => {
       expect(supergroup.posts()).toHaveLength(2);
     });
 
-    test('one of two adapter processes polls, and the other takes over when it is killed', IN_TURN, async () => {
+    test('one of two adapter processes polls, and the other takes over when it is killed', async () => {
       expect(polls()).toBe(1);
       await errand.processes[0].end('SIGKILL');
       await shown((await errand.ask('Still here.')).chat, 'Still here.');
@@ -100,17 +97,17 @@ describe.concurrent('platforms', () => {
     });
   });
 
-  describe('Discord', () => {
+  describe('Discord', { concurrent: false }, () => {
     const errand = useDeployment({ startPlatform: () => startFakeDiscord(), start: false });
 
-    test('setup asks again after a wrong token, and leads to a first answer', IN_TURN, async () => {
+    test('setup asks again after a wrong token, and leads to a first answer', async () => {
       expect(await setUp(errand, 'DISCORD_TOKEN', 'wrong')).toMatch(/refused.+oauth2\/authorize\?client_id=/s);
       await errand.start(['--role', 'adapters']);
       await errand.start();
       await shown((await errand.ask('A first answer.')).chat, 'A first answer.');
     });
 
-    test('a question in a thread is asked with the alert that the thread began with', IN_TURN, async () => {
+    test('a question in a thread is asked with the alert that the thread began with', async () => {
       const [chat, script] = [errand.platform.thread(), errand.model.script('Filed.')];
       await chat.say('alice', '', { asBot: true, fields: { embeds: [{ title: 'Disk full on db1' }] } });
       await chat.say('alice', script.cue, { mention: 'bot' });
@@ -118,18 +115,14 @@ describe.concurrent('platforms', () => {
       expect(script.requests[0].text).toContain('Disk full on db1');
     });
 
-    test(
-      'one of two adapter processes holds the gateway, and the other catches up when it is killed',
-      IN_TURN,
-      async () => {
-        const { counts } = errand.platform.gateway;
-        expect(counts.identified).toBe(1);
-        errand.processes[0].signal('SIGSTOP');
-        const { chat, script } = await errand.ask('Asked in the gap.');
-        await errand.processes[0].end('SIGKILL');
-        await shown(chat, 'Asked in the gap.');
-        expect([counts.identified, script.requests.length, chat.posts().length]).toEqual([2, 1, 1]);
-      },
-    );
+    test('one of two adapter processes holds the gateway, and the other catches up when it is killed', async () => {
+      const { counts } = errand.platform.gateway;
+      expect(counts.identified).toBe(1);
+      errand.processes[0].signal('SIGSTOP');
+      const { chat, script } = await errand.ask('Asked in the gap.');
+      await errand.processes[0].end('SIGKILL');
+      await shown(chat, 'Asked in the gap.');
+      expect([counts.identified, script.requests.length, chat.posts().length]).toEqual([2, 1, 1]);
+    });
   });
 });
