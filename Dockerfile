@@ -14,6 +14,8 @@ COPY --from=build /app/package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/prisma/migrations /app/prisma/migrations
 COPY --from=build /app/dist /app/dist
+# The demo bot's knowledge.
+COPY docs /app/docs
 RUN chmod +x /app/dist/bin/errand.js \
   && ln -s /app/dist/bin/errand.js /usr/local/bin/errand \
   && install -d -o node -g node /config /backups

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -109,6 +110,12 @@ test('data moves from an outside database to the private cluster, and from there
   const outside = await createDatabase('TEMPLATE template0');
   expect(await cliWith(inPrivate, 'restore', 'backup.sql')).toMatchObject({ code: 0 });
   expect(await cliWith(inPrivate, 'backup', 'private.sql')).toMatchObject({ code: 0 });
+  if (process.env.OTHER_POSTGRES) {
+    const major = execFileSync(join(process.env.OTHER_POSTGRES, 'postgres'), ['--version'], { encoding: 'utf8' }).match(
+      /\d+/,
+    );
+    expect(readFileSync(path('private.sql'), 'utf8')).toContain(`Dumped from database version ${major}.`);
+  }
   expect(await cliWith({ DATABASE_URL: outside }, 'restore', 'private.sql')).toMatchObject({ code: 0 });
 
   const contents = `SELECT message, (SELECT document FROM "Settings"),

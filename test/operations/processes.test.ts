@@ -37,24 +37,26 @@ describe.concurrent('processes', () => {
     expect(http.isHealthy()).toBe(false);
     http.process.signal('SIGCONT');
 
-    const [asked, enough] = [[], new AbortController()];
-    const load = (async () => {
-      while (await pause(60, enough.signal)) {
-        const order = errand.orders.create(() => pause(300).then(() => 'Noted.'));
-        asked.push(errand.ask(calls(['add_note', { id: order.id }]), report).then(({ chat }) => ({ chat, order })));
+    const asked = [];
+    let isReplacing = true;
+    async function keepAsking(_, position) {
+      while (isReplacing) {
+        const order = errand.orders.create(() => pause(300 + 100 * position).then(() => 'Noted.'));
+        const { chat } = await errand.ask(calls(['add_note', { id: order.id }]), report);
+        await shown(chat, 'Outcome: Noted.');
+        asked.push({ chat, order });
       }
-    })();
+    }
+    const load = Promise.all(Array.from({ length: 5 }, keepAsking));
     await startAll(2, 'adapters', 'workers');
     expect(await Promise.all(old.map(({ process }) => process.end()))).toEqual([0, 0]);
     expect(old.map(({ isHealthy }) => isHealthy())).toEqual([false, false]);
-    enough.abort();
+    const answeredBefore = asked.length;
+    await until(() => expect(asked.length).toBeGreaterThan(answeredBefore + 5));
+    isReplacing = false;
     await load;
 
-    expect(asked.length).toBeGreaterThan(5);
-    for (const { chat, order } of await Promise.all(asked)) {
-      await shown(chat, 'Outcome: Noted.');
-      expect(order.calls('add_note')).toHaveLength(1);
-    }
+    for (const { chat, order } of asked) expect([chat.posts().length, order.calls('add_note').length]).toEqual([1, 1]);
     expect((await fetch(`${errand.url}/readyz`)).status).toBe(200);
     await until(() => expect(http.isHealthy()).toBe(true));
   });

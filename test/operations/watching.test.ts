@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
@@ -85,6 +86,18 @@ test("logs are JSON, carry the turn's id, and hold no secret or message text whe
   const { SLACK_BOT_TOKEN, SLACK_APP_TOKEN, ERRAND_SECRET_KEY, DATABASE_URL } = errand.options.env;
   const secrets = [MODEL_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN, ERRAND_SECRET_KEY, new URL(DATABASE_URL).password];
   for (const hidden of [WORDS, ...secrets]) expect(output).not.toContain(hidden);
+});
+
+test('a secret that an error echoes is taken out of the log', () => {
+  const program = `import { createLog } from './dist/src/support/log.js';
+    createLog('info', process.env).warn({ error: new Error('Refused ' + process.env.ORDERS_TOKEN) }, 'Failed');`;
+  const { stderr } = spawnSync(process.execPath, ['--input-type=module'], {
+    input: program,
+    env: { ORDERS_TOKEN: 'a"quoted"token' },
+    encoding: 'utf8',
+  });
+  expect(JSON.parse(stderr).error.message).toBe('Refused [secret]');
+  expect(stderr).not.toContain('quoted');
 });
 
 /** The fake Slack, as it answers for an app that has only these scopes. */
