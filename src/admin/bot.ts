@@ -104,7 +104,8 @@ const remove = command({
     // A trial on a copy, so that nobody confirms what would be refused.
     deleteBot(await core.settings.document(), bot);
     const action = `bot-delete:${await deletions.save(core, bot)}`;
-    const text = 'Its instructions, tools and keys go with it, and main answers in its channels.';
+    const text =
+      'Its settings, keys, knowledge, schedules and permissions go with it, and main answers in its channels.';
     return card(`Delete ${bot}?`, text, [{ label: 'Delete', style: 'danger', action }]);
   },
 });

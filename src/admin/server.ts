@@ -151,7 +151,7 @@ const remove = command({
     const users = Object.values(settings.bots).filter(({ tools }) =>
       Object.keys(tools).some((id) => splitId(id)[0] === name),
     );
-    const text = `Its key goes with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`;
+    const text = `Its key and standing permissions go with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`;
     const action = `server-remove:${await removals.save(core, name)}`;
     return card(`Remove ${name}?`, text, [{ label: 'Remove', style: 'danger', action }]);
   },

@@ -3,6 +3,7 @@ import { type Database, statement } from '../store/database.ts';
 import { Prisma } from '../store/generated/client.ts';
 import type { Signals } from '../store/signals.ts';
 import type { Vault } from '../store/vault.ts';
+import { keepRowsInStep } from './dependents.ts';
 import type { ConfigFile } from './file.ts';
 import { type Change, changesBetween, mergeFile } from './merge.ts';
 import { dropDangling, MAIN_BOT } from './references.ts';
@@ -63,7 +64,7 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       const document = mapSecrets(after, vault.seal);
       await transaction.settings.update({ where: { id: 1 }, data: { document, version: { increment: 1 } } });
       await transaction.settingsChange.createMany({ data: changes.map((change) => recordOf(author, change)) });
-      await keepBotRows(transaction, before, after);
+      await keepRowsInStep(transaction, before, after);
       return changes;
     });
     await reload();
@@ -103,14 +104,6 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       }),
     applyFile,
   };
-}
-
-/** `main` always has a row, but deleting its settings gives it a new one. */
-async function keepBotRows({ bot }: Prisma.TransactionClient, before: SettingsDocument, after: SettingsDocument) {
-  const kept = Object.keys(after.bots ?? {});
-  const deleted = Object.keys(before.bots ?? {}).filter((name) => !kept.includes(name));
-  if (deleted.length > 0) await bot.deleteMany({ where: { name: { in: deleted } } });
-  await bot.createMany({ data: [MAIN_BOT, ...kept].map((name) => ({ name })), skipDuplicates: true });
 }
 
 function withFile(stored: SettingsDocument, lastApplied: SettingsDocument, file: SettingsDocument): SettingsDocument {

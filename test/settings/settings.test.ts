@@ -199,3 +199,16 @@ test("a deleted bot's schedules and permissions do not pass to a new bot of its 
   await apply(all);
   for (const table of [schedule, permission]) expect(await table.findMany()).toMatchObject([{ bot: 'sales' }]);
 });
+
+test("a removed server's permissions end, and another server's stay", async () => {
+  const { database, apply } = await open();
+  const { permission } = database.prisma;
+  const server = (name) => `${name}: { url: "https://example.com" }`;
+  await apply(`servers: { ${server('shop_eu')}, ${server('shop-eu')} }`);
+  const terms = { bot: 'main', holder: '', grantedBy: '', granterName: '', fingerprint: '', bounds: {} };
+  for (const tool of ['shop_eu/refund', 'shop-eu/refund']) {
+    await permission.create({ data: { id: tool, tool, endsAt: new Date(), ...terms } });
+  }
+  await apply(`servers: { ${server('shop-eu')} }`);
+  expect(await permission.findMany()).toMatchObject([{ tool: 'shop-eu/refund' }]);
+});
