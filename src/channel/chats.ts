@@ -21,7 +21,7 @@ export async function recentConversations({ database }: Core, platform: string, 
   return latest.map(({ message }) => ({ place: message.place, lastMessageId: message.id }));
 }
 
-/** Follows a group to its new id: its settings, its history and what is still to be sent there. */
+/** Follows a group to its new id: its settings, its schedules, its history and what is still to be sent there. */
 export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity): Promise<void> {
   await core.settings.change(platformOf(from.id), (document) => {
     const { spaces, communities, bots, servers } = document;
@@ -33,6 +33,11 @@ export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity)
   });
 
   await core.database.prisma.$transaction(async (transaction) => {
+    const renamed = JSON.stringify({ conversation: to.id, space: to.id, channel: to.id });
+    await transaction.$executeRaw`
+      UPDATE "Schedule" SET place = jsonb_set(place || ${renamed}::jsonb, '{replyTo,chat}', to_jsonb(${to.chat}::text))
+      WHERE place->>'channel' = ${from.id}`;
+
     const where = { OR: [{ id: from.id }, { id: { startsWith: `${from.id}:` } }, { id: noticesFor(from.id) }] };
     for (const old of await transaction.conversation.findMany({ where })) {
       const id = old.id.replace(from.id, to.id);
@@ -55,7 +60,9 @@ export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity)
           address = address - 'message' || jsonb_build_object('chat', ${to.chat}::text)
         WHERE "conversationId" = ${old.id} AND address->>'chat' = ${from.chat} AND content->>'kind' <> 'clear'`;
       await transaction.$executeRaw`
-        UPDATE "Outbox" SET "conversationId" = ${id} WHERE "conversationId" = ${old.id} AND content->>'kind' <> 'clear'`;
+        UPDATE "Outbox" SET "conversationId" = ${id},
+          address = jsonb_set(address, '{channel}', to_jsonb(${to.id}::text), create_if_missing => false)
+        WHERE "conversationId" = ${old.id} AND content->>'kind' <> 'clear'`;
       await transaction.conversation.deleteMany({ where: { id: old.id } });
     }
   });

@@ -57,10 +57,10 @@ export const addWithTimeZone: Action = async (context, [token = '']) => {
   const { core, person, values } = context;
   const draft = await core.notes.get<Omit<Draft, 'timeZone'>>(`schedule:${token}`);
   if (draft?.owner !== person.id) throw new UserError('This form has expired. Use `/errand schedule add` again.');
-  await schedulingBot({ ...context, place: draft.place });
+  const bot = await schedulingBot({ ...context, place: draft.place });
   const { data: zone, error } = timeZone.safeParse(String(values?.zone).trim());
   if (error) throw new UserError(`Nothing was added: ${error.issues[0]?.message}.`);
-  return say(await addSchedule(core, token, { ...draft, timeZone: zone }));
+  return say(await addSchedule(core, token, { ...draft, bot, timeZone: zone }));
 };
 
 /** An admin manages everyone's schedules, and anyone else their own. */

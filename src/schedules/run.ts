@@ -57,7 +57,8 @@ async function startIfDue(core: Core, schedule: Schedule, now: Date): Promise<Pa
     id: run,
     sender: { id: owner },
     // In a shared place a run has a conversation to itself, so that what others wrote there cannot steer it.
-    place: place.space ? { ...place, conversation: run } : place,
+    // Its id starts like those of the channel's other conversations, so that it follows a group that is moved.
+    place: place.space ? { ...place, conversation: `${place.channel}:${run}` } : place,
     text: `My scheduled task is due (${localTime(latest, schedule.timeZone)}). Do it now:\n${schedule.task}`,
     addressedTo: 'bot',
     bot,

@@ -13,6 +13,8 @@ const MAX_RUNS_A_DAY = 24;
 
 const itemsOf = (list: string) => [...new Set(list.toLowerCase().split(/\s*,\s*/))];
 
+const isHourly = (at: string) => at.toLowerCase() === 'hourly';
+
 function weekdaysIn(item: string): number[] {
   const day = WEEKDAYS.findIndex((name) => item.length >= 3 && `${name}s`.startsWith(item));
   return DAY_SETS.get(item) ?? (day < 0 ? [] : [day]);
@@ -38,7 +40,7 @@ export const days = list.refine(
 
 export const times = list
   .refine(
-    (text) => text === 'hourly' || itemsOf(text).every((item) => TIME.test(item)),
+    (text) => isHourly(text) || itemsOf(text).every((item) => TIME.test(item)),
     'write hourly, or times on the 24-hour clock like 09:00,17:30',
   )
   .refine((text) => itemsOf(text).length <= MAX_RUNS_A_DAY, `use at most ${MAX_RUNS_A_DAY} times a day`);
@@ -72,7 +74,7 @@ export async function dueTimes(timing: Timing, since: Date, now = since): Promis
 }
 
 export const describeTiming = ({ days, at, timeZone }: Timing): string =>
-  `${days}${at === 'hourly' ? ',' : ' at'} ${at} (${timeZone})`;
+  `${days}${isHourly(at) ? ',' : ' at'} ${at} (${timeZone})`;
 
 /** `Mon, 4 Jan 2027, 09:00` */
 export const localTime = (time: Date, timeZone: string): string =>

@@ -116,6 +116,20 @@ test('erasing someone leaves their id, name and words in no table, and the audit
   await shown(channel, 'Withdrawn');
 });
 
+test('a schedule follows a group that becomes a supergroup, also with the run that finds out', async () => {
+  const group = telegram.basicGroup();
+  await errand.platform.thread().command('admin', `space add team ${group.id}`);
+  const { cue } = errand.model.script('Three refunds are open');
+  await group.command('alice', `schedule add zone=UTC daily 9 ${cue}`);
+  const supergroup = group.upgrade();
+  await errand.sql('UPDATE "Schedule" SET "dueAt" = now()');
+
+  await shown(supergroup, 'Three refunds are open');
+  const [{ place }] = await errand.sql('DELETE FROM "Schedule" RETURNING place');
+  const chat = supergroup.id.replace('telegram:', '');
+  expect(place).toMatchObject({ space: supergroup.id, channel: supergroup.id, replyTo: { chat } });
+});
+
 test('deactivation in Slack removes the person before it is acknowledged', async () => {
   await errand.platform.thread().command('alice', 'schedule add daily 9 Say hello');
   await errand.platform.changeUser('alice', { deleted: true });
