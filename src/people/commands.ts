@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { accountsOf, identityOf, principalsOf } from '../access/people.ts';
 import { personNamed } from '../admin/names.ts';
+import { codes } from '../admin/wording.ts';
 import type { Reply } from '../channel/content.ts';
 import type { PersonId } from '../channel/message.ts';
 import type { Action, Caller } from '../commands/action.ts';
@@ -24,7 +25,6 @@ const OUT_OF_REACH =
   'received; and backups, exports and logs.';
 
 const person = z.string().describe('An account, as platform:id');
-const listed = (names: string[]) => names.map((name) => `\`${name}\``).join(', ');
 
 const show = command({
   name: 'person show',
@@ -38,9 +38,9 @@ const show = command({
     if (!accounts.includes(caller.person.id)) requireAdmin(caller);
     const others = accounts.filter((account) => account !== shown);
     const groups = (await principalsOf(core, settings, shown)).filter((name) => !accounts.includes(name));
-    const links = `Linked to ${listed(others)}. Sign-ins and permissions are kept under \`${accounts[0]}\`.`;
+    const links = `Linked to ${codes(others)}. Sign-ins and permissions are kept under \`${accounts[0]}\`.`;
     const lines = [`Account: \`${shown}\``, others.length > 0 ? links : 'No other account is linked.'];
-    return say([...lines, ...(groups.length > 0 ? [`Groups: ${listed(groups)}`] : [])].join('\n'));
+    return say([...lines, ...(groups.length > 0 ? [`Groups: ${codes(groups)}`] : [])].join('\n'));
   },
 });
 
@@ -61,7 +61,7 @@ const unlink = command({
     await audit(core.database, admin.id, 'unlinked an account', { account, from: others });
     const keeper = identityOf(settings, account);
     return say(
-      `\`${account}\` is no longer linked to ${listed(others)}. Sign-ins and permissions stay with \`${keeper}\`.`,
+      `\`${account}\` is no longer linked to ${codes(others)}. Sign-ins and permissions stay with \`${keeper}\`.`,
     );
   },
 });
@@ -88,7 +88,7 @@ const remove = command({
     const person = personNamed(input.person, caller);
     const accounts = removableAccounts(caller, person);
     const receipt = await removePerson(caller.core, person, caller.person.id);
-    return receiptOf(`Removed ${listed(accounts)}.`, receipt, STILL_A_MEMBER);
+    return receiptOf(`Removed ${codes(accounts)}.`, receipt, STILL_A_MEMBER);
   },
 });
 
@@ -97,7 +97,7 @@ async function erasePerson(caller: Caller, accounts: PersonId[]): Promise<Reply>
   const receipt = await removePerson(core, accounts[0] as PersonId, admin.id);
   receipt.push(...(await eraseData(core, accounts)));
   await audit(core.database, accounts.includes(admin.id) ? ERASED : admin.id, 'erased a person', { receipt });
-  return receiptOf(`Erased ${listed(accounts)}.`, receipt, OUT_OF_REACH, STILL_A_MEMBER);
+  return receiptOf(`Erased ${codes(accounts)}.`, receipt, OUT_OF_REACH, STILL_A_MEMBER);
 }
 
 const erase = command({

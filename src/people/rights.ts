@@ -30,8 +30,9 @@ export function takeRights(document: SettingsDocument, accounts: PersonId[]): st
     for (const [id, { who, rules = [] }] of Object.entries(bot.tools ?? {})) {
       const tool = `\`${id}\` for \`${name}\``;
       if (takeOut(who, accounts)) receipt.push(`No longer named as a user of ${tool}`);
-      for (const [index, rule] of rules.entries()) {
-        const changes = [leaveApprovers(rule, accounts), leaveRequesters(rule, accounts, lostNames)];
+      for (const rule of [...rules]) {
+        const changes = [leaveApprovers(rule, accounts), leaveRequesters(rule, rules, accounts, lostNames)];
+        const index = rules.indexOf(rule);
         receipt.push(...changes.flatMap((change) => (change ? `Rule ${index + 1} of ${tool}: ${change}` : [])));
       }
     }
@@ -64,11 +65,21 @@ function leaveApprovers(rule: Rule, accounts: PersonId[]): string | undefined {
   return 'too few approvers are left, so it now denies the call';
 }
 
+const holdsBack = ({ outcome, approvers }: Rule) => outcome === 'deny' || approvers !== undefined;
+
 /** They may still be in the chat, so a rule that holds them back must go on covering them, by name if need be. */
-function leaveRequesters(rule: Rule, accounts: PersonId[], lostNames: string[]): string | undefined {
-  const { from, outcome, approvers } = rule;
-  if (outcome !== 'deny' && !approvers) return takeOut(from, accounts) ? 'no longer applies to them' : undefined;
+function leaveRequesters(rule: Rule, rules: Rule[], accounts: PersonId[], lostNames: string[]): string | undefined {
+  if (!holdsBack(rule)) return takeOut(rule.from, accounts) ? 'no longer applies to them' : undefined;
+  const { from, outcome, when, in: places } = rule;
   if (!from?.some((name) => accounts.includes(name) || lostNames.includes(name))) return undefined;
-  rule.from = [...new Set([...from, ...accounts])];
-  return 'it restricts them, so it still applies to them, by name';
+  const index = rules.indexOf(rule);
+  if (outcome === 'deny' || !rules.slice(index + 1).some(holdsBack)) {
+    rule.from = [...new Set([...from, ...accounts])];
+    return 'it restricts them, so it still applies to them, by name';
+  }
+
+  // Before a rule that may be stricter, this one may be a privilege. Only a denial is sure to grant nothing.
+  takeOut(from, accounts);
+  rules.splice(index, 0, { when, in: places, from: accounts, outcome: 'deny' });
+  return 'it may have favoured them, so a new rule before it denies them those calls';
 }

@@ -43,6 +43,18 @@ test.each([
   expect(afterRemoval({ tools: { 'orders/*': { rules: [before] } } }).tools['orders/*'].rules).toEqual([after]);
 });
 
+test('a removed person does not keep a rule that let their group ask for what others are denied', () => {
+  const when = { amount: { gt: 100 } };
+  const rules = () => [
+    { when, from: ['group:interns'], approvers: [OTHER] },
+    { when, outcome: 'deny' },
+  ];
+  expect(afterRemoval({ tools: { 'orders/*': { rules: rules() } } }).tools['orders/*'].rules).toEqual([
+    { when, from: [LEAVER, SAME], outcome: 'deny' },
+    ...rules(),
+  ]);
+});
+
 test('a bot or a tool that only the removed person could use is left to nobody', () => {
   const only = () => ({ who: [LEAVER] });
   expect(afterRemoval({ ...only(), mcp: { approvers: [SAME] }, tools: { 'orders/*': only() } })).toEqual({
