@@ -4,19 +4,30 @@ import type { Caller } from '../commands/action.ts';
 import { isGroup } from '../settings/contradictions.ts';
 import { UserError } from '../support/errors.ts';
 
-/** Mentions that an adapter passed on as they were typed, and the kind of id that each holds. */
-const MENTIONS: [pattern: RegExp, kind: string][] = [
-  [/^<@&(\d+)>$/, 'role:'],
-  [/^<!subteam\^(\w+)(?:\|.*)?>$/, 'group:'],
-  [/^<(?:@!?|#)(\w+)(?:\|.*)?>$/, ''],
-];
-const FULL_ID = /^([a-z]+)(:\S+)$/i;
+type Naming = {
+  /** Mentions that an adapter passed on as they were typed, and the kind of id that each holds. */
+  mentions: [pattern: RegExp, kind: string][];
+  ways: string;
+};
+
+const PEOPLE: Naming = {
+  mentions: [
+    [/^<@&(\d+)>$/, 'role:'],
+    [/^<!subteam\^(\w+)(?:\|.*)?>$/, 'group:'],
+    [/^<@!?(\w+)(?:\|.*)?>$/, ''],
+  ],
+  ways: 'a person as `platform:id`, or `me`',
+};
+const PLACES: Naming = { mentions: [[/^<#(\w+)(?:\|.*)?>$/, '']], ways: 'a place as `platform:id`, or `here`' };
+
+/** Not a link to a profile or a channel. */
+const FULL_ID = /^([a-z]+)(:[^\s/]\S*)$/i;
 /** Strict, so that a name is not taken for an id. */
 const BARE_ID = /^(role:)?(-?\d+|[A-Z][A-Z\d]{2,})$/;
 
-function idOf(typed: string, { core, person }: Caller, ways: string): string {
+function idOf(typed: string, { core, person }: Caller, { mentions, ways }: Naming): string {
   const platform = platformOf(person.id);
-  for (const [pattern, kind] of MENTIONS) {
+  for (const [pattern, kind] of mentions) {
     if (pattern.test(typed)) return typed.replace(pattern, `${platform}:${kind}$1`);
   }
   if (BARE_ID.test(typed) && person.id !== core.operator) return `${platform}:${typed}`;
@@ -34,7 +45,7 @@ export const itemsOf = (typed: string): string[] => [...new Set(typed.match(/<[^
 export function principalNamed(typed: string, caller: Caller): string {
   if (typed.toLowerCase() === 'me') return caller.person.id;
   if (typed.toLowerCase() === 'admins') return 'admins';
-  return idOf(typed, caller, 'a person as `platform:id`, or `me`');
+  return idOf(typed, caller, PEOPLE);
 }
 
 export function personNamed(typed: string, caller: Caller): string {
@@ -45,7 +56,7 @@ export function personNamed(typed: string, caller: Caller): string {
 
 /** A channel or a whole space. `here` is the channel. */
 export const channelNamed = (typed: string, caller: Caller): string =>
-  typed.toLowerCase() === 'here' ? caller.place.channel : idOf(typed, caller, 'a place as `platform:id`, or `here`');
+  typed.toLowerCase() === 'here' ? caller.place.channel : idOf(typed, caller, PLACES);
 
 /** A channel or a space, `direct` or `mcp`. */
 export const placeNamed = (typed: string, caller: Caller): string =>

@@ -19,7 +19,8 @@ type Auth = ServerSettings['auth'];
 export type Draft = {
   name?: string;
   url?: string;
-  auth?: Auth /** It replaces the server of that name. */;
+  auth?: Auth;
+  /** It replaces the server of that name. */
   exists?: boolean;
 };
 type Addressed = Draft & { name: string; url: string };

@@ -36,15 +36,18 @@ export const NUMBER: Setting = {
     /^(\d+|\d{1,3}([,_ ]\d{3})+)$/.test(typed) ? Number(typed.replace(/\D/g, '')) : refuse(typed, NUMBER),
 };
 
-function refuse(typed: string, { takes }: Setting): never {
+function refuse(typed: string, { takes }: Pick<Setting, 'takes'>): never {
   throw new UserError(`Write ${takes}, not "${typed}".`);
 }
 
 /** `unset` is the word for the setting's default, beside `default` itself. */
 export const listOf = (takes: string, unset: string, readItem: Setting['read'] = (item) => item): Setting => ({
   takes: `${takes}, or ${unset}`,
-  read: (typed, caller) =>
-    typed.toLowerCase() === unset ? undefined : itemsOf(typed).map((item) => readItem(item, caller)),
+  read(typed, caller) {
+    if (typed.toLowerCase() === unset) return undefined;
+    const items = itemsOf(typed);
+    return items.length > 0 ? items.map((item) => readItem(item, caller)) : refuse(typed, { takes });
+  },
 });
 
 export const AUDIENCE = {

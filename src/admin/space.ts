@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import { circleOf } from '../access/standing.ts';
+import { platformOf } from '../channel/message.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import type { SettingsDocument } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import { spaceNamed } from './names.ts';
 import { change } from './steps.ts';
+import { code } from './wording.ts';
 
 const space = z.string().describe('By default, this server or group').default('here');
 
@@ -33,7 +36,7 @@ const add = command({
       const list = kind === 'team' ? 'spaces' : 'communities';
       document[list] = [...(document[list] ?? []), opened];
     });
-    return say(`\`${opened}\` is open as ${MEANING[kind]}.`);
+    return say(`${code(opened)} is open as ${MEANING[kind]}.`);
   },
 });
 
@@ -45,9 +48,15 @@ const remove = command({
   suggest: { space: async ({ settings }) => [...settings.spaces, ...settings.communities] },
   async run({ space: named }, caller) {
     const closed = spaceNamed(named, caller);
+    // It is open without being listed, so taking it off the communities would make it a team space.
+    if (caller.core.adapters.get(platformOf(closed))?.homeSpace === closed) {
+      throw new UserError(
+        `${code(closed)} is the app's own workspace, and cannot be closed. \`/errand space add community\` limits it.`,
+      );
+    }
     const changes = await change(caller, (document) => close(document, closed));
-    if (changes.length === 0) throw new UserError(`\`${closed}\` is not one of the spaces that were opened.`);
-    return say(`\`${closed}\` is closed.`);
+    if (changes.length === 0) throw new UserError(`${code(closed)} is not one of the spaces that were opened.`);
+    return say(`${code(closed)} is closed.`);
   },
 });
 
@@ -56,11 +65,10 @@ const list = command({
   summary: 'List the open servers and groups',
   access: 'admin',
   input: z.object({}),
-  async run(_input, { settings }) {
-    const lines = [
-      ...settings.spaces.map((open) => `\`${open}\` team`),
-      ...settings.communities.map((open) => `\`${open}\` community`),
-    ];
+  async run(_input, { core, settings, person }) {
+    const home = core.adapters.get(platformOf(person.id))?.homeSpace ?? [];
+    const open = new Set([home, settings.spaces, settings.communities].flat());
+    const lines = [...open].map((space) => `${code(space)} ${circleOf(core, settings, space)}`);
     return say(lines.join('\n') || 'No server or group has been opened. Use `/errand space add` inside one.');
   },
 });

@@ -54,7 +54,8 @@ export function parseInput(command: Command, text: string, collected: Record<str
       const end = words.findLastIndex(({ name }, at) => at === index || name === next || !isFree(name)) + 1;
       for (const { name = '', value } of words.slice(end)) given[name] = value;
       const isOneWord = end === index + 1 && (!word.name || word.name === next);
-      given[next] = isOneWord ? word.value : text.slice(word.at, words[end]?.at).trim();
+      const start = word.at + (word.name === next ? `${next}=`.length : 0);
+      given[next] = isOneWord ? word.value : text.slice(start, words[end]?.at).trim();
       break;
     }
     if (word.name && names.includes(word.name)) given[word.name] = word.value;

@@ -48,6 +48,10 @@ test('every button and form refuses everyone else, also someone who was an admin
 test.for([
   ['admin remove me', 'That is the last admin'],
   ['admin add @dana', 'cannot tell what "@dana" stands for'],
+  ['admin add <#C0123|general>', 'cannot tell what'],
+  ['admin add https://example.slack.com/team/U0123', 'cannot tell what'],
+  ['bot bind main <@U0123>', 'cannot tell what'],
+  ['bot set main who ,', 'Write people, groups, admins'],
   ['admin add admins', 'is a group'],
   ['admin group remove nobody me', 'no group called "nobody"'],
   ['server ad', 'Did you mean "server add"?'],
@@ -84,7 +88,7 @@ test('a bot is set up from chat, answers in its channel, and leaves no reference
   const { admin, alice } = errand.platform.people;
   const chat = errand.platform.thread();
   for (const text of [
-    'bot create billing Knows about invoices',
+    'bot create billing description=Knows about invoices',
     `admin group add finance me, ${alice}`,
     'bot set billing who group:finance',
     'bot set billing where here direct',
@@ -127,6 +131,14 @@ test('a bot is set up from chat, answers in its channel, and leaves no reference
   expect(JSON.stringify(await stored())).not.toMatch(/billing|finance/);
   await run('bot create billing');
   expect((await confirmation.click('Delete')).text).toContain('This step is over');
+});
+
+test("the app's own workspace is listed, and removing it as a community does not make it a team space", async () => {
+  expect(await said('space list')).toMatch(/slack:T\w+.? team/);
+  await run('space add community');
+  expect(await said('space remove')).toContain('cannot be closed');
+  expect(await said('space list')).toMatch(/^.?slack:T\w+.? community$/);
+  await run('space add team');
 });
 
 test("a bot's key stays with the address that it was given for", async () => {
