@@ -84,16 +84,19 @@ type Kind<Target> = {
   /** Where in the document its settings are. */
   path(target: Target): string[];
   write(document: SettingsDocument, target: Target, settings: object): void;
+  /** A sentence on where the setting does not hold. */
+  exceptions?(caller: Caller, target: Target, name: string): string | undefined;
 };
 
 /** Setting one thing on a bot, a tool or a server: from what was typed, or from a form for prose. */
-export function setter<Target>({ verb, table, label, path, write }: Kind<Target>) {
+export function setter<Target>({ verb, table, label, path, write, exceptions }: Kind<Target>) {
   const asked = stepState<{ target: Target; name: string }>(verb);
 
   async function store(caller: Caller, target: Target, name: string, value: unknown): Promise<Reply> {
     await change(caller, (document) => write(document, target, { [name]: value }));
     const now = value === undefined ? 'is back at its default.' : `is now: ${cut(shown(value), MAX_ECHO_CHARS)}`;
-    return say(`${code(name)} of ${label(target)} ${now}`);
+    const lines = [`${code(name)} of ${label(target)} ${now}`, exceptions?.(caller, target, name)];
+    return say(lines.filter(Boolean).join('\n'));
   }
 
   async function set(caller: Caller, target: Target, typedName: string, typed: string | undefined): Promise<Reply> {

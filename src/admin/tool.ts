@@ -8,7 +8,7 @@ import { cut } from '../support/text.ts';
 import { botOrMain as bot, suggestBots } from './bot-argument.ts';
 import { type ListedTool, listedTools, toolIds, toolsNamed } from './catalogue.ts';
 import { botIn } from './changes/bots.ts';
-import { isOn, overlaid, setTool, switchTools, type ToolDocument } from './changes/tools.ts';
+import { isOn, overlaid, setTool, switchTools, type ToolDocument, wildcardOf } from './changes/tools.ts';
 import { itemsOf } from './names.ts';
 import { AUDIENCE, describeTable, PROSE, setter, settingArguments, TIME, YES_NO } from './setting.ts';
 import { change } from './steps.ts';
@@ -37,6 +37,12 @@ const tools = setter<{ bot: string; ids: string[] }>({
   path: ({ bot, ids: [id = ''] }) => ['bots', bot, 'tools', id],
   write(document, { bot, ids }, settings) {
     for (const id of ids) setTool(document, bot, id, settings);
+  },
+  exceptions({ settings }, { bot, ids }, name) {
+    const overriding = Object.entries(botNamed(settings, bot).tools)
+      .filter(([id, own]) => name in own && !ids.includes(id) && ids.includes(wildcardOf(id)))
+      .map(([id]) => id);
+    return overriding.length > 0 ? `Not for those with a value of their own: ${describeIds(overriding)}.` : undefined;
   },
 });
 

@@ -141,6 +141,14 @@ test("the app's own workspace is listed, and removing it as a community does not
   await run('space add team');
 });
 
+test("a setting for all of a server's tools names those that keep their own value", async () => {
+  await run('bot create careful');
+  await run('tool on orders/* bot=careful');
+  await run('tool set get_order confirm no bot=careful');
+  expect(await said('tool set orders/* confirm yes bot=careful')).toMatch(/of their own: .?orders\/get_order/);
+  expect(await said('tool set orders/* timeout 5s bot=careful')).not.toContain('of their own');
+});
+
 test("a bot's key stays with the address that it was given for", async () => {
   await run('bot create keyed');
   const submit = async (values) => (await (await run('bot key keyed openai')).form.submit(values)).text;

@@ -6,7 +6,7 @@ import { type BotDocument, botIn } from './bots.ts';
 type Tools = NonNullable<BotDocument['tools']>;
 export type ToolDocument = Tools[string];
 
-const wildcardOf = (id: string) => `${splitId(id)[0]}/*`;
+export const wildcardOf = (id: string) => `${splitId(id)[0]}/*`;
 
 function toolsIn(document: SettingsDocument, name: string): Tools {
   const bot = botIn(document, name);
