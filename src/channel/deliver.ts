@@ -17,22 +17,26 @@ import { recover } from './recover.ts';
 import { Refused } from './send-error.ts';
 
 /** Sends what is due, in order. Returns when to try again, if something had to wait. */
-export function deliverOutbox(core: Core, lease: Lease): Promise<number | undefined> {
-  const delivered = lease.delivering.then(() => deliverInOrder(core, lease));
+export function deliverOutbox(core: Core, lease: Lease, { releasesNext = false } = {}): Promise<number | undefined> {
+  const delivered = lease.delivering.then(() => deliverInOrder(core, lease, releasesNext));
   lease.delivering = delivered;
   return delivered;
 }
 
-async function deliverInOrder(core: Core, lease: Lease): Promise<number | undefined> {
+async function deliverInOrder(core: Core, lease: Lease, releasesNext: boolean): Promise<number | undefined> {
   if (lease.cardsChanged) await rereadOutbox(core, lease);
   for (let entry = lease.outbox[0]; entry; entry = lease.outbox[0]) {
     const dueAt = Math.max(entry.failures > 0 ? Date.parse(entry.dueAt ?? '') : 0, pausedUntil(core, entry));
     if (dueAt > Date.now()) return dueAt;
-    const ended = await send(core, lease, entry).catch((failure) => {
-      if (failure instanceof SendFailure) return recover(core, lease, entry, failure.cause);
-      throw failure;
-    });
-    if (ended) lease.outbox.shift();
+    try {
+      await send(core, lease, entry);
+      if (releasesNext && lease.outbox.length === 1 && !entry.card) lease.lastDelivered = entry.id;
+      else await retireEntry(lease, entry);
+    } catch (failure) {
+      if (!(failure instanceof SendFailure)) throw failure;
+      if (!(await recover(core, lease, entry, failure.cause))) continue;
+    }
+    lease.outbox.shift();
   }
   return undefined;
 }
@@ -57,7 +61,7 @@ const asSendFailure = (cause: unknown): never => {
   throw new SendFailure('', { cause });
 };
 
-async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<boolean> {
+async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void> {
   if (!entry.counted) {
     countAttempt(entry);
     await updateEntry(lease, entry);
@@ -70,8 +74,6 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<boole
     Object.assign(entry, { doubts: 1, failures: 0 });
     await updateEntry(lease, entry);
   }
-  await retireEntry(lease, entry);
-  return true;
 }
 
 /** The sends that make up an entry, one for each message. */

@@ -50,7 +50,7 @@ export function createAttendant(core: Core): Attendant {
         draining || lease.outdated ? Date.now() : ((await joinToNext(lease, turn)) ?? (await run(lease, turn, visit)));
       if (putOffUntil) break;
     }
-    const retryAt = await deliverOutbox(core, lease);
+    const retryAt = await deliverOutbox(core, lease, { releasesNext: true });
     const deadlines = putOffUntil ? [putOffUntil] : lease.turns.flatMap(({ calls }) => calls.map(deadlineOf));
     return deadlines.reduce((a, b) => Math.min(a, b), retryAt ?? Number.POSITIVE_INFINITY);
   }

@@ -19,6 +19,8 @@ export interface Lease {
   cardsChanged: boolean;
   /** The ids of all entries that have been in `outbox`. */
   outboxSeen: Set<string>;
+  /** The last entry that was sent, whose row goes with the release. That saves an ordinary turn a write. */
+  lastDelivered?: string;
   /** The delivery under way, which the next one waits for. */
   delivering: Promise<unknown>;
   historyFrom: number;
@@ -51,13 +53,6 @@ export const claimableBy = (me: string) =>
 /** Bounds the cost of a claim. The history is cut well below it. */
 const MAX_TURNS_READ = 300;
 
-const CLAIM = statement<{ fence: number; nudges: number; historyFrom: string; variables: Lease['variables'] }>(
-  'claim',
-  `UPDATE "Conversation" SET "leaseOwner" = $2, fence = fence + 1
-   WHERE id = $1 AND "wakeAt" IS NOT NULL AND ${claimableBy('$2')}
-   RETURNING fence, nudges, "historyFrom", variables`,
-);
-
 export const DUE_OUTBOX = `SELECT coalesce(json_agg(entry ORDER BY position), '[]') FROM "Outbox" entry
   WHERE "conversationId" = $1 AND "dueAt" IS NOT NULL`;
 
@@ -65,10 +60,23 @@ export const DUE_OUTBOX = `SELECT coalesce(json_agg(entry ORDER BY position), '[
 const REMEMBERED_CALL = `CASE WHEN kept.status = 'open' OR octet_length(result) <= ${EARLIER_RESULT_CHARACTERS} THEN call
   ELSE json_populate_record(call, json_build_object('result', left(result, ${EARLIER_RESULT_CHARACTERS + 1}))) END`;
 
-// Apart from the claim, so that it sees all that the last holder wrote.
-const READ = statement<Pick<Lease, 'settingsVersion' | 'turns' | 'outbox'>>(
-  'read-conversation',
-  `SELECT
+type Claimed = Pick<Lease, 'settingsVersion' | 'turns' | 'outbox' | 'variables'> & {
+  fence: number;
+  nudges: number;
+  historyFrom: string;
+  isWhole: boolean;
+};
+
+// A statement reads as of its start. What it reads is whole unless another worker could write while it waited for the
+// row, and `nudges` is read the same way, so that a message which came meanwhile shows up at the release.
+const CLAIM = statement<Claimed>(
+  'claim',
+  `WITH seen AS (SELECT fence, nudges, "leaseOwner" FROM "Conversation" WHERE id = $1), claimed AS (
+     UPDATE "Conversation" SET "leaseOwner" = $2, fence = fence + 1
+     WHERE id = $1 AND "wakeAt" IS NOT NULL AND ${claimableBy('$2')}
+     RETURNING fence, "historyFrom", variables
+   )
+   SELECT claimed.*, seen.nudges, seen.fence + 1 = claimed.fence AND coalesce(seen."leaseOwner", $2) = $2 AS "isWhole",
      (SELECT version FROM "Settings") AS "settingsVersion",
      (${DUE_OUTBOX}) AS outbox,
      (SELECT coalesce(json_agg(turn ORDER BY id), '[]') FROM (
@@ -77,18 +85,22 @@ const READ = statement<Pick<Lease, 'settingsVersion' | 'turns' | 'outbox'>>(
         FROM (
           (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND status = 'open')
           UNION ALL
-          (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND id >= $2 AND status IN ('done', 'overheard')
+          (SELECT * FROM "Turn" WHERE "conversationId" = $1 AND id >= claimed."historyFrom" AND status IN ('done', 'overheard')
            ORDER BY id DESC LIMIT ${MAX_TURNS_READ})
         ) kept
-      ) turn) AS turns`,
+      ) turn) AS turns
+   FROM claimed, seen`,
 );
 
 const RELEASE = statement<{ nudged: boolean }>(
   'release',
-  `UPDATE "Conversation" SET "leaseOwner" = NULL, "historyFrom" = greatest("historyFrom", $5),
-     "wakeAt" = CASE WHEN nudges = $3 THEN $4 ELSE now() END
-   WHERE id = $1 AND fence = $2
-   RETURNING nudges <> $3 AS nudged`,
+  `WITH released AS (
+     UPDATE "Conversation" SET "leaseOwner" = NULL, "historyFrom" = greatest("historyFrom", $5),
+       "wakeAt" = CASE WHEN nudges = $3 THEN $4 ELSE now() END
+     WHERE id = $1 AND fence = $2
+     RETURNING nudges <> $3 AS nudged
+   ), delivered AS (DELETE FROM "Outbox" USING released WHERE id = $6)
+   SELECT nudged FROM released`,
 );
 
 /** Takes the conversation, unless it has nothing to do or a living worker has it. */
@@ -99,16 +111,14 @@ export async function claim(
 ): Promise<Lease | undefined> {
   const [claimed] = await database.run(CLAIM, conversation, presence.id);
   if (!claimed) return undefined;
-  const [state] = await database.run(READ, conversation, claimed.historyFrom);
-  if (!state) return undefined;
+  if (!claimed.isWhole) return claim({ database }, presence, conversation);
 
   const lease: Lease = {
-    ...state,
+    ...claimed,
     conversation,
     cardsChanged: false,
     outboxSeen: new Set(),
     delivering: Promise.resolve(),
-    variables: claimed.variables,
     outdated: false,
     historyFrom: Number(claimed.historyFrom),
     isHeld: presence.isAlive,
@@ -119,7 +129,7 @@ export async function claim(
     },
     async release(wakeAt) {
       const when = Number.isFinite(wakeAt) ? new Date(wakeAt) : null;
-      return (await lease.write(RELEASE, claimed.nudges, when, lease.historyFrom)).nudged;
+      return (await lease.write(RELEASE, claimed.nudges, when, lease.historyFrom, lease.lastDelivered)).nudged;
     },
   };
   return lease;

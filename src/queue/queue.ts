@@ -5,12 +5,12 @@ import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 
 type Closable = { close(): Promise<void> };
-type Job = { id: string };
+type Job = { ids: string[] };
 
-/** Jobs only wake workers. What there is to do is in Postgres, so a job holds just an id, and may be lost or repeated. */
+/** Jobs only wake workers. What there is to do is in Postgres, so a job holds just ids, and may be lost or repeated. */
 export interface Queues extends Closable {
   add(queue: string, id: string): void;
-  /** Closing it does not wait for `handle`, since waiting on the queue would hang while that is down. */
+  /** `concurrency` counts jobs. Closing it does not wait for `handle`, since waiting on the queue would hang while that is down. */
   work(queue: string, handle: (id: string) => Promise<void>, concurrency: number): Closable;
 }
 
@@ -18,6 +18,7 @@ const QUEUE_OPTIONS = {
   defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
   streams: { events: { maxLen: 100 } },
 };
+const IDS_PER_JOB = 10;
 const REPORT_EVERY_MS = 10_000;
 
 export async function openQueues(urls: { database: string; redis?: string }, log: Log): Promise<Queues> {
@@ -32,7 +33,13 @@ export async function openQueues(urls: { database: string; redis?: string }, log
   function open(name: string) {
     const queue = backend.queue(name);
     queue.on('error', report);
-    const add = batched((ids: string[]) => queue.addBulk(ids.map((id) => ({ name, data: { id } }))));
+    // A job costs about as much as the turn's own writes, so the ids of a burst share jobs.
+    const add = batched((ids: string[]) => {
+      const jobs = Array.from({ length: Math.ceil(ids.length / IDS_PER_JOB) }, () => ({
+        ids: ids.splice(0, IDS_PER_JOB),
+      }));
+      return Promise.all(jobs.map((job) => queue.add(name, job)));
+    });
     return { add, close: () => queue.close() };
   }
   const opened = new Map<string, ReturnType<typeof open>>();
@@ -44,7 +51,11 @@ export async function openQueues(urls: { database: string; redis?: string }, log
       queue.add(id).catch(report);
     },
     work(name, handle, concurrency) {
-      const worker = backend.worker(name, ({ data }) => handle(data.id), concurrency);
+      const worker = backend.worker(
+        name,
+        async ({ data }) => void (await Promise.all(data.ids.map(handle))),
+        concurrency,
+      );
       worker.on('error', report);
       return { close: () => worker.close(true) };
     },

@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
+
 /**
- * Lets many callers share a round trip. What is asked in one tick, or while a batch is on its way, goes in the next
+ * Lets many callers share a round trip. What is asked in one round of the event loop, or while a batch is on its way, goes in the next
  * batch, so nobody waits for a timer. `send` gives a result for each item, in order.
  */
 export function batched<Item, Result>(send: (items: Item[]) => Promise<Result[]>): (item: Item) => Promise<Result> {
@@ -9,7 +11,7 @@ export function batched<Item, Result>(send: (items: Item[]) => Promise<Result[]>
   return async (item) => {
     if (!next) {
       const items: Item[] = [];
-      const results = last.then(() => {
+      const results = Promise.all([last, setImmediate()]).then(() => {
         next = undefined;
         return send(items);
       });

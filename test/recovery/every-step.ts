@@ -7,7 +7,7 @@ import { until } from '../support/errand.ts';
 /** Each frozen conversation keeps one of the process's database connections, and the others need some. */
 const AT_ONCE = 8;
 /** Housekeeping that a turn does a varying number of times, and that records nothing of it. */
-const NOT_A_STEP = ['claim', 'read-conversation', 'read-outbox', 'release', 'remember-progress'];
+const NOT_A_STEP = ['claim', 'read-outbox', 'remember-progress'];
 
 /**
  * Takes a turn with a read, a card and a write, freezes it just before or just after its nth write to the database,
@@ -27,7 +27,8 @@ export function crashContract(options) {
       const turn = cases.find(({ conversation, cue }) =>
         conversation ? conversation === first : rest.join().includes(cue),
       );
-      if (!turn || NOT_A_STEP.includes(name)) return;
+      const recordsNothing = NOT_A_STEP.includes(name) || (name === 'release' && !rest.at(-1));
+      if (!turn || recordsNothing) return;
       // A platform may deliver a message twice at once.
       if (turn.conversation && name.startsWith('store-')) return;
       turn.conversation = first;
@@ -62,6 +63,7 @@ export function crashContract(options) {
             expect(postsWith(chat, 'Outcome:')).not.toEqual([]);
           });
         }
+        turn.ended = true;
       })();
       return turn;
     }
@@ -78,13 +80,11 @@ export function crashContract(options) {
       [step, 'before'],
       [step, 'after'],
     ]);
-    expect(points.length).toBeGreaterThan(20);
 
     while (points.length > 0) {
       const batch = points.splice(0, AT_ONCE).map(([step, side]) => begin(step, side));
-      await until(() =>
-        expect(batch.filter(({ frozen }) => !frozen).map(({ crashAt, side }) => [crashAt, side])).toEqual([]),
-      );
+      // A turn that shows no progress has fewer steps, and may end before its number comes up.
+      await until(() => expect(batch.filter(({ frozen, ended }) => !frozen && !ended)).toHaveLength(0));
       await errand.kill();
       await restart();
       await Promise.all(batch.map(({ done }) => done));
@@ -102,6 +102,7 @@ export function crashContract(options) {
       }
       await shown(chat, doubted ? 'was not retried' : 'It ran.');
     }
+    expect(cases.filter(({ frozen }) => frozen).length).toBeGreaterThan(20);
     // Only a kill between recording the write's start and recording its end leaves doubt.
     expect(cases.filter(({ doubted }) => doubted)).toHaveLength(2);
     expect([...errand.platform.violations, ...errand.model.violations]).toEqual([]);
