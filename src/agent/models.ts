@@ -1,4 +1,4 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3CallOptions, ProviderV3 } from '@ai-sdk/provider';
 import type { Outbound } from '../net/outbound.ts';
 import type { Environment } from '../settings/environment.ts';
 import type { BotSettings } from '../settings/schema.ts';
@@ -32,7 +32,7 @@ type Provider = {
   version: string;
   options?: Model['options'];
   /** Each library is loaded only if a bot uses it. */
-  create(access: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<(id: string) => LanguageModelV3>;
+  create(access: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<ProviderV3>;
 };
 
 const compatible =
@@ -90,24 +90,35 @@ const NO_MODEL =
   'I have no model yet. Set `ERRAND_MODEL` and its key in `.env` and restart me, or use `/errand bot set`. ' +
   'Meanwhile, `/errand run TOOL` calls a tool.';
 
+/** The provider of `provider:model`, at the environment's key and address unless a bot has its own. Throws `NoModel`. */
+export async function openProvider(
+  env: Environment,
+  outbound: Outbound,
+  name: string,
+  providers: BotSettings['providers'] = {},
+) {
+  const providerName = name.slice(0, name.indexOf(':')) as keyof typeof KNOWN;
+  const { keyVariables, urlVariable, needs, version, options, create } = KNOWN[providerName];
+  const own = providers[providerName] ?? {};
+  // The environment's key goes only to the environment's address, and a bot's own address is checked like any user's.
+  const apiKey =
+    own.apiKey ?? (own.url ? undefined : (keyVariables.map((variable) => env[variable]).find(Boolean) as string));
+  const url = own.url ?? (env[urlVariable] as string | undefined);
+  const keySetting = own.apiKey || own.url ? '/errand bot key' : (keyVariables[0] ?? urlVariable);
+  if (needs === 'key' && !apiKey)
+    throw new NoModel(`I have no key for ${name}. An admin can set it with \`${keySetting}\`.`);
+  if (needs === 'url' && !url)
+    throw new NoModel(`I have no address for ${name}. An admin can set it with \`${urlVariable}\`.`);
+
+  const baseURL = url && new URL(url).pathname === '/' ? new URL(version, url).href : url;
+  const provider = await create({ apiKey, baseURL, fetch: own.url ? outbound.guarded : outbound.trusted });
+  return { provider, modelId: name.slice(providerName.length + 1), keySetting, options };
+}
+
 export function createModels(env: Environment, outbound: Outbound): Models {
   async function open(name: string, bot: BotSettings): Promise<Model> {
-    const providerName = name.slice(0, name.indexOf(':')) as keyof typeof KNOWN;
-    const { keyVariables, urlVariable, needs, version, options, create } = KNOWN[providerName];
-    const own = bot.providers[providerName] ?? {};
-    // The environment's key goes only to the environment's address, and a bot's own address is checked like any user's.
-    const apiKey =
-      own.apiKey ?? (own.url ? undefined : (keyVariables.map((variable) => env[variable]).find(Boolean) as string));
-    const url = own.url ?? (env[urlVariable] as string | undefined);
-    const keySetting = own.apiKey || own.url ? '/errand bot key' : (keyVariables[0] ?? urlVariable);
-    if (needs === 'key' && !apiKey)
-      throw new NoModel(`I have no key for ${name}. An admin can set it with \`${keySetting}\`.`);
-    if (needs === 'url' && !url)
-      throw new NoModel(`I have no address for ${name}. An admin can set it with \`${urlVariable}\`.`);
-
-    const baseURL = url && new URL(url).pathname === '/' ? new URL(version, url).href : url;
-    const provider = await create({ apiKey, baseURL, fetch: own.url ? outbound.guarded : outbound.trusted });
-    return { name, keySetting, options, api: provider(name.slice(providerName.length + 1)) };
+    const { provider, modelId, keySetting, options } = await openProvider(env, outbound, name, bot.providers);
+    return { name, keySetting, options, api: provider.languageModel(modelId) };
   }
 
   const loaded = new WeakMap<BotSettings, Map<string, Model>>();

@@ -2,9 +2,8 @@ import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { isAdmin } from '../access/people.ts';
 import type { Core } from '../core.ts';
-import { hashOf } from '../mcp/hash.ts';
 import { audit } from '../store/audit.ts';
-import { randomToken } from '../support/token.ts';
+import { hashOf, randomToken } from '../support/token.ts';
 import type { Viewer } from './command.ts';
 
 const COOKIE = 'errand_console';

@@ -4,7 +4,7 @@ import type { Field, Form, FormValues } from '../channel/content.ts';
 import { notify } from '../channel/outbox.ts';
 import { runAction } from '../commands/actions.ts';
 import type { Core } from '../core.ts';
-import { hashOf } from '../mcp/hash.ts';
+import { hashOf } from '../support/token.ts';
 import type { App } from './app.ts';
 import { readBody } from './body.ts';
 import { formLinks } from './form-link.ts';

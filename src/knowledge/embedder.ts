@@ -1,4 +1,5 @@
 import type { EmbeddingModelV3 } from '@ai-sdk/provider';
+import { openProvider } from '../agent/models.ts';
 import type { Core } from '../core.ts';
 import { explainFailure } from '../net/failure.ts';
 import { UserError } from '../support/errors.ts';
@@ -24,26 +25,9 @@ export function createEmbedder(parts: Parts, name: string): Embed {
   };
 }
 
-const versioned = (address: string | undefined, version: string) =>
-  address && new URL(address).pathname === '/' ? new URL(version, address).href : address;
-
-async function load({ env, outbound: { trusted: fetch } }: Parts, name: string): Promise<EmbeddingModelV3> {
-  const [provider = '', id = ''] = name.split(/:(.*)/);
-  if (provider === 'openai') {
-    const settings = { apiKey: env.OPENAI_API_KEY, baseURL: versioned(env.OPENAI_BASE_URL, 'v1'), fetch };
-    return (await import('@ai-sdk/openai')).createOpenAI(settings).embeddingModel(id);
-  }
-  if (provider === 'google') {
-    const apiKey = env.GEMINI_API_KEY ?? env.GOOGLE_GENERATIVE_AI_API_KEY;
-    const settings = { apiKey, baseURL: versioned(env.GOOGLE_GEMINI_BASE_URL, 'v1beta'), fetch };
-    return (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings).embeddingModel(id);
-  }
-  if (provider === 'anthropic') throw new UserError('Anthropic has no embedding model. Change ERRAND_EMBEDDING_MODEL.');
-  const { baseURL, apiKey } =
-    provider === 'ollama'
-      ? { baseURL: versioned(env.OLLAMA_BASE_URL, 'v1') ?? 'http://127.0.0.1:11434/v1' }
-      : { baseURL: env.OPENAI_BASE_URL, apiKey: env.OPENAI_API_KEY };
-  if (!baseURL) throw new UserError(`Set OPENAI_BASE_URL to use ${name}.`);
-  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  return createOpenAICompatible({ name: provider, baseURL, apiKey, fetch }).embeddingModel(id);
+async function load({ env, outbound }: Parts, name: string): Promise<EmbeddingModelV3> {
+  if (name.startsWith('anthropic:'))
+    throw new UserError('Anthropic has no embedding model. Change ERRAND_EMBEDDING_MODEL.');
+  const { provider, modelId } = await openProvider(env, outbound, name);
+  return provider.embeddingModel(modelId);
 }

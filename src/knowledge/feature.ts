@@ -6,6 +6,8 @@ import { keepEmbedding, keepIngesting } from './work.ts';
 export const knowledgeFeature: Feature = {
   commands: knowledgeCommands,
   fileApplied: readListedSources,
+  // The HTTP role searches for assistants, and may run apart from the workers.
+  routes: (_app, { knowledge }) => void knowledge.prepare?.(),
   async work(core, signal) {
     void core.knowledge.prepare?.();
     await Promise.all([keepIngesting(core, signal), keepEmbedding(core, signal)]);

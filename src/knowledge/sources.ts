@@ -30,21 +30,15 @@ export type Source = {
 };
 
 /**
- * SQL: `source` is still listed in the settings, and its bot has not been deleted since it was added. Every reader
- * checks this, so a removal takes effect with the change of settings, however much later the rows are deleted.
+ * SQL: `source` is an upload, or is still listed in the settings. Every reader checks this, so a removal takes effect
+ * with the change of settings, however much later the rows are deleted.
  */
-export const IS_WANTED = `
-  (source.kind = 'upload' OR coalesce(
-    (SELECT document->'bots' FROM "Settings")->source.bot->'knowledge' ? source.location, false))
-  AND NOT EXISTS (
-    SELECT FROM "SettingsChange" change
-    WHERE change.id > source.since AND change.path = ARRAY['bots', source.bot] AND change.after IS NULL)`;
+const IS_WANTED = `(source.kind = 'upload' OR coalesce(
+  (SELECT document->'bots' FROM "Settings")->source.bot->'knowledge' ? source.location, false))`;
 
 /** SQL: each `document` that a search may find, with its `source`. */
 export const FINDABLE = `"KnowledgeSource" source JOIN "KnowledgeDocument" document
   ON document."sourceId" = source.id AND document.size IS NOT NULL AND ${IS_WANTED}`;
-
-const LAST_CHANGE = '(SELECT coalesce(max(id), 0) FROM "SettingsChange")';
 
 const LIST = statement<Source>(
   'list-sources',
@@ -66,12 +60,12 @@ const LIST = statement<Source>(
 export const listSources = ({ database, env }: Pick<Core, 'database' | 'env'>, bot: string): Promise<Source[]> =>
   database.run(LIST, bot, env.ERRAND_EMBEDDING_MODEL);
 
-const DROP_UNWANTED = statement('drop-sources', `DELETE FROM "KnowledgeSource" source WHERE NOT (${IS_WANTED})`);
+const DROP_UNWANTED = statement('drop-sources', `DELETE FROM "KnowledgeSource" source WHERE NOT ${IS_WANTED}`);
 const ADD_LISTED = statement(
   'add-listed-sources',
-  `INSERT INTO "KnowledgeSource" (bot, kind, location, since, asked)
-   SELECT bot, kind, location, ${LAST_CHANGE}, (kind = 'web')::int
-   FROM json_populate_recordset(NULL::"KnowledgeSource", $1) listed
+  `INSERT INTO "KnowledgeSource" (bot, kind, location, asked)
+   SELECT bot, kind, location, (kind = 'web')::int
+   FROM json_populate_recordset(NULL::"KnowledgeSource", $1) listed JOIN "Bot" ON name = bot
    WHERE NOT EXISTS (
      SELECT FROM "KnowledgeSource" WHERE (bot, kind, location) = (listed.bot, listed.kind, listed.location))
    ON CONFLICT DO NOTHING`,
@@ -88,8 +82,8 @@ export async function matchSettings({ database, settings }: Pick<Core, 'database
 
 const SAVE_UPLOAD = statement<{ id: number }>(
   'save-upload',
-  `INSERT INTO "KnowledgeSource" (bot, kind, location, "mediaType", upload, since, asked, notify)
-   VALUES ($1, 'upload', $2, $3, $4, ${LAST_CHANGE}, 1, $5)
+  `INSERT INTO "KnowledgeSource" (bot, kind, location, "mediaType", upload, asked, notify)
+   VALUES ($1, 'upload', $2, $3, $4, 1, $5)
    ON CONFLICT (bot, kind, location) DO UPDATE
    SET "mediaType" = $3, upload = $4, asked = "KnowledgeSource".asked + 1, notify = $5 RETURNING id`,
 );
@@ -100,7 +94,6 @@ export async function saveUpload(
   upload: { bot: string; name: string; mediaType?: string; data: Uint8Array; notify: string },
 ): Promise<void> {
   const { bot, name, mediaType, data, notify } = upload;
-  await matchSettings(core);
   const [saved] = await core.database.run(SAVE_UPLOAD, bot, name, mediaType, data, notify);
   core.queues?.add(INGESTION, String(saved?.id));
 }

@@ -1,6 +1,5 @@
 import type { Core } from '../core.ts';
-import { randomToken } from '../support/token.ts';
-import { hashOf } from './hash.ts';
+import { hashOf, randomToken } from '../support/token.ts';
 
 export type Endpoint = { id: string; url: string };
 
@@ -11,26 +10,11 @@ function newSlug({ vault }: Core) {
   return { slug: vault.seal(slug), slugHash: hashOf(slug) };
 }
 
-/**
- * Ends the URL, keys and sign-ins of each bot that was deleted. It goes by the record of changes, so it also catches a
- * bot that was deleted and made again while no process was looking.
- */
-export async function forgetDeletedBots({ database }: Core): Promise<void> {
-  await database.prisma.$executeRaw`
-    DELETE FROM "McpEndpoint" endpoint USING "SettingsChange" change
-    WHERE change.id > endpoint.since AND change.path = ARRAY['bots', endpoint.bot]`;
-}
-
 /** The bot's endpoint, which is made when it is first asked for. */
 export async function endpointOf(core: Core, bot: string): Promise<Endpoint> {
-  const { prisma } = core.database;
-  await forgetDeletedBots(core);
-  const { slug, slugHash } = newSlug(core);
-  await prisma.$executeRaw`
-    INSERT INTO "McpEndpoint" (id, bot, slug, "slugHash", since)
-    SELECT ${randomToken()}, ${bot}, ${slug}, ${slugHash}, coalesce(max(id), 0) FROM "SettingsChange"
-    ON CONFLICT (bot) DO NOTHING`;
-  const stored = await prisma.mcpEndpoint.findUniqueOrThrow({ where: { bot } });
+  const { mcpEndpoint } = core.database.prisma;
+  await mcpEndpoint.createMany({ data: { id: randomToken(), bot, ...newSlug(core) }, skipDuplicates: true });
+  const stored = await mcpEndpoint.findUniqueOrThrow({ where: { bot } });
   return { id: stored.id, url: urlOf(core, core.vault.open(stored.slug)) };
 }
 

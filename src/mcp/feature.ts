@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Feature } from '../feature.ts';
 import { speech } from './adapter.ts';
 import { keyCommand } from './commands/key.ts';
@@ -6,7 +5,6 @@ import { offerActions, offerCommands } from './commands/offer.ts';
 import { openingActions, openingCommands } from './commands/opening.ts';
 import { show } from './commands/show.ts';
 import { signInActions, signInCommands } from './commands/sign-in.ts';
-import { forgetDeletedBots } from './endpoints.ts';
 
 export const mcpFeature: Feature = {
   commands: [...openingCommands, show, keyCommand, ...offerCommands, ...signInCommands],
@@ -14,16 +12,9 @@ export const mcpFeature: Feature = {
 
   routes: async (app, core) => (await import('./routes.ts')).mcpRoutes(app, core),
 
-  async work(core, signal) {
+  async work({ session }) {
     // The caller is waiting in another process, which finds the answer a little later if this is lost.
-    const relay = (chat: string) => void core.session.send('mcp-speech', chat).catch(() => {});
-    // Done early as well as on each visit, since the record of changes that it goes by is not kept for ever.
-    const tidy = () =>
-      void forgetDeletedBots(core).catch((error) => core.log.warn({ error }, 'Could not tidy MCP URLs'));
-    speech.on('unheard', relay);
-    core.session.on('settings', tidy);
-    tidy();
-    if (!signal.aborted) await once(signal, 'abort');
+    speech.on('unheard', (chat) => void session.send('mcp-speech', chat).catch(() => {}));
   },
 
   async removePerson({ database: { prisma } }, accounts) {

@@ -2,9 +2,8 @@ import type { PersonId } from '../channel/message.ts';
 import type { Core } from '../core.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
-import { randomToken } from '../support/token.ts';
+import { hashOf, randomToken } from '../support/token.ts';
 import { endpointOf } from './endpoints.ts';
-import { hashOf } from './hash.ts';
 
 export async function keysOf(core: Core, bot: string) {
   const { id: endpointId } = await endpointOf(core, bot);

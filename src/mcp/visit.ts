@@ -5,9 +5,9 @@ import type { Core } from '../core.ts';
 import type { BotSettings, Settings } from '../settings/schema.ts';
 import { statement } from '../store/database.ts';
 import { UserError } from '../support/errors.ts';
+import { hashOf } from '../support/token.ts';
 import { mcpPlace } from './adapter.ts';
-import { type Endpoint, forgetDeletedBots, urlOf } from './endpoints.ts';
-import { hashOf } from './hash.ts';
+import { type Endpoint, urlOf } from './endpoints.ts';
 
 export type McpCaller = {
   /** The sender of their turns. */
@@ -49,23 +49,13 @@ const FIND = statement<Found>(
    FROM "McpEndpoint" endpoint WHERE "slugHash" = $1`,
 );
 
-/** The versions of the settings whose deleted bots are known to be forgotten. */
-const tidied = new WeakSet<Settings>();
-
 type Knock = { slug: string; bearer?: string; address: string };
 
 /** Undefined when no bot is open at this URL. Nothing is cached, so whatever is revoked stops working at once. */
-export async function visitOf(core: Core, knock: Knock): Promise<Visit | undefined> {
-  const { slug, bearer, address } = knock;
+export async function visitOf(core: Core, { slug, bearer, address }: Knock): Promise<Visit | undefined> {
   const [found] = await core.database.run(FIND, hashOf(slug), bearer && hashOf(bearer));
   if (!found) return undefined;
   const settings = await core.settings.current(found.version);
-  if (!tidied.has(settings)) {
-    await forgetDeletedBots(core);
-    tidied.add(settings);
-    return visitOf(core, knock);
-  }
-
   const bot = settings.bots[found.bot];
   if (!bot?.enabled || bot.mcp.access === 'off') return undefined;
   const caller = bot.mcp.access === 'url' ? anyoneAt(address) : bearerOf(found, settings, address);

@@ -13,7 +13,7 @@ test("before its index is loaded, a bot finds the same best passage, and none of
   const texts = { main: [...filler, 'A damaged order is refunded.'], other: ['Refunds for damaged orders.'] };
   for (const [bot, own] of Object.entries(texts)) {
     const { id } = await database.prisma.knowledgeSource.create({
-      data: { bot, kind: 'upload', location: 'a', since: 0 },
+      data: { ofBot: { create: { name: bot } }, kind: 'upload', location: 'a' },
     });
     const document = { sections: own.map((text) => ({ text })), warnings: [] };
     await saveDocument(database, { sourceId: id, key: 'a', fingerprint: '', title: 'Notes' }, document, signal);

@@ -160,7 +160,6 @@ CREATE TABLE "KnowledgeSource" (
     "location" TEXT NOT NULL,
     "upload" BYTEA,
     "mediaType" TEXT,
-    "since" BIGINT NOT NULL,
     "asked" INTEGER NOT NULL DEFAULT 0,
     "answered" INTEGER NOT NULL DEFAULT 0,
     "notify" TEXT,
@@ -217,7 +216,6 @@ CREATE TABLE "McpEndpoint" (
     "bot" TEXT NOT NULL,
     "slug" TEXT NOT NULL,
     "slugHash" TEXT NOT NULL,
-    "since" BIGINT NOT NULL,
 
     CONSTRAINT "McpEndpoint_pkey" PRIMARY KEY ("id")
 );
@@ -483,6 +481,9 @@ ALTER TABLE "File" ADD CONSTRAINT "File_turnId_fkey" FOREIGN KEY ("turnId") REFE
 ALTER TABLE "Permission" ADD CONSTRAINT "Permission_bot_fkey" FOREIGN KEY ("bot") REFERENCES "Bot"("name") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "KnowledgeSource" ADD CONSTRAINT "KnowledgeSource_bot_fkey" FOREIGN KEY ("bot") REFERENCES "Bot"("name") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "KnowledgeDocument" ADD CONSTRAINT "KnowledgeDocument_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "KnowledgeSource"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -490,6 +491,9 @@ ALTER TABLE "KnowledgePassage" ADD CONSTRAINT "KnowledgePassage_documentId_fkey"
 
 -- AddForeignKey
 ALTER TABLE "KnowledgeVector" ADD CONSTRAINT "KnowledgeVector_passageId_fkey" FOREIGN KEY ("passageId") REFERENCES "KnowledgePassage"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "McpEndpoint" ADD CONSTRAINT "McpEndpoint_bot_fkey" FOREIGN KEY ("bot") REFERENCES "Bot"("name") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "McpKey" ADD CONSTRAINT "McpKey_endpointId_fkey" FOREIGN KEY ("endpointId") REFERENCES "McpEndpoint"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,10 +1,11 @@
 // The steps of a sign-in, in the order that an app takes them. The library checks each request and PKCE.
+
 import OAuth2Server from '@node-oauth/oauth2-server';
 import { html } from 'hono/html';
 import { readBody } from '../../http/body.ts';
 import { page } from '../../http/page.ts';
 import { UserError } from '../../support/errors.ts';
-import { hashOf } from '../hash.ts';
+import { hashOf } from '../../support/token.ts';
 import { countPerMinute } from '../limits.ts';
 import type { Exchange } from '../routes.ts';
 import type { Visit } from '../visit.ts';

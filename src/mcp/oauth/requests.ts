@@ -2,8 +2,7 @@
 import { randomInt } from 'node:crypto';
 import type { Person } from '../../channel/message.ts';
 import type { Core } from '../../core.ts';
-import { randomToken } from '../../support/token.ts';
-import { hashOf } from '../hash.ts';
+import { hashOf, randomToken } from '../../support/token.ts';
 
 export const REQUEST_MINUTES = 10;
 const LIFETIME_MS = REQUEST_MINUTES * 60_000;
