@@ -40,13 +40,9 @@ const REQUEST_MS = 10_000;
 /** The share of a token's life after which it is renewed. */
 const RENEW_AFTER = 0.9;
 /** The answers that say a grant is over. Any other failure may pass. */
-const REJECTIONS = new Set([
-  'invalid_grant',
-  'invalid_client',
-  'unauthorized_client',
-  'invalid_token',
-  'bad_refresh_token',
-]);
+const REJECTIONS = new Set(['invalid_grant', 'invalid_token', 'bad_refresh_token']);
+/** These end a grant too, unless the client is in the settings, where an admin can mend it. */
+const CLIENT_REJECTIONS = new Set(['invalid_client', 'unauthorized_client']);
 
 const timed =
   (send: typeof fetch): typeof fetch =>
@@ -153,12 +149,13 @@ export async function refresh(send: typeof fetch, server: ServerSettings, grant:
     });
     return grantOf(tokens, authority, grant);
   } catch (error) {
-    if (error instanceof OAuthError && REJECTIONS.has(error.code)) return undefined;
-    throw failure(
-      'The sign-in could not be renewed just now. Try again later.',
-      error,
-      credentialOf(server, grant).redact,
-    );
+    const code = error instanceof OAuthError ? error.code : '';
+    const isClient = CLIENT_REJECTIONS.has(code);
+    if (REJECTIONS.has(code) || (isClient && !isConfigured)) return undefined;
+    const advice = isClient
+      ? "The issuer refused Errand's client. An admin must check `clientId` and `clientSecret` in the server's auth setting."
+      : 'The sign-in could not be renewed just now. Try again later.';
+    throw failure(advice, error, credentialOf(server, grant).redact);
   }
 }
 

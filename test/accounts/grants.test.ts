@@ -97,6 +97,35 @@ describe('a grant', () => {
     expect(await call('whoami')).toMatchObject({ status: 'succeeded' });
   });
 
+  test('outlasts a wrong client secret in the settings', async () => {
+    const { call, signIn, issuer, named } = await setUp(
+      {},
+      { clientId: 'configured', clientSecret: 'configured-secret' },
+    );
+    await signIn();
+    issuer.expireTokens();
+    const mistyped = await start({
+      shop: { url: named.server.url, auth: { ...named.server.auth, clientSecret: 'mistyped' } },
+    });
+    expect(await mistyped.call('whoami')).toMatchObject({
+      status: 'failed',
+      text: expect.stringContaining('clientSecret'),
+    });
+    expect(await call('whoami')).toMatchObject({ status: 'succeeded' });
+  });
+
+  test('is kept when the database at first refuses its refreshed tokens', async () => {
+    const { call, signIn, issuer } = await setUp();
+    await signIn();
+    issuer.expireTokens();
+    // A sequence, since its count outlives the failed statement.
+    await database.prisma.$executeRaw`CREATE SEQUENCE tries`;
+    await database.prisma
+      .$executeRaw`ALTER TABLE "Account" ADD CONSTRAINT flaky CHECK (nextval('tries') > 1) NOT VALID`;
+    expect(await call('whoami')).toMatchObject({ status: 'succeeded' });
+    expect(issuer.refreshes).toBe(1);
+  });
+
   test('that the issuer rejects is dropped, and a sign-in is asked for', async () => {
     const { call, signIn, issuer, named } = await setUp();
     await signIn();
