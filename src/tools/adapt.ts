@@ -11,8 +11,17 @@ export type Adapted = { inputSchema: JsonObject; check: Tool['check'] } | { setA
 /** For the description and the schema together, before and after references are inlined. */
 const MAX_DEFINITION_CHARS = 100_000;
 
+/** The catalogue keeps a server's definitions until that server changes, so one server's changes cost no other's. */
+const adaptations = new WeakMap<Definition, Adapted>();
+
 /** Makes a server's definition fit for every provider, or says why it cannot be. */
-export function adaptDefinition({ description, inputSchema }: Definition): Adapted {
+export function adaptDefinition(definition: Definition): Adapted {
+  const adapted = adaptations.get(definition) ?? adapt(definition);
+  adaptations.set(definition, adapted);
+  return adapted;
+}
+
+function adapt({ description, inputSchema }: Definition): Adapted {
   const checkSize = (schema: JsonObject) => {
     if (description.length + JSON.stringify(schema).length <= MAX_DEFINITION_CHARS) return;
     throw new Error(`with the description it is longer than ${MAX_DEFINITION_CHARS} characters`);

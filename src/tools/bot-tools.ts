@@ -1,5 +1,6 @@
 import { hasAccounts, isPersonal } from '../accounts/account.ts';
 import { signInAdvice } from '../accounts/keyring.ts';
+import { splitToolId } from '../approvals/call.ts';
 import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import { adaptDefinition } from './adapt.ts';
 import { type CallParts, callTool } from './call.ts';
@@ -14,10 +15,9 @@ type Parts = CallParts & SignInParts & { catalogue: Catalogue; noteUse(named: Na
 
 export const NO_TOOLS = 'No tools were found on it. Check its url, and what its key is allowed to see.';
 
-/** A tool's own name may hold a slash. A server's cannot. */
 export function splitId(id: string): [server: string, tool: string] {
-  const [server = '', ...rest] = id.split('/');
-  return [server, rest.join('/')];
+  const { server, name } = splitToolId(id);
+  return [server, name];
 }
 
 /** Undefined when the bot does not have the tool. */
@@ -30,11 +30,8 @@ export function toolSettingsOf(bot: BotSettings, server: string, tool: string): 
 /** Puts a bot's tools together from its settings and the stored catalogue. */
 export async function assembleTools(parts: Parts, bot: BotSettings, settings: Settings): Promise<BotTools> {
   const assembled: BotTools = { tools: [], missing: [] };
-  for (const server of new Set(
-    Object.keys(bot.tools)
-      .map((id) => splitId(id)[0])
-      .sort(),
-  )) {
+  const servers = Object.keys(bot.tools).map((id) => splitToolId(id).server);
+  for (const server of new Set(servers.sort())) {
     const named = findServer(server, settings);
     const found = await toolsFrom(parts, bot, named);
     const tools = typeof found === 'string' ? [] : found;
@@ -50,8 +47,8 @@ function signInFor(parts: Parts, bot: BotSettings, named: NamedServer, own: Tool
   const { name, server } = named;
   const id = `${name}/${SIGN_IN}`;
   if (!hasAccounts(server) || !server.enabled || own.some((tool) => tool.id === id)) return undefined;
-  const entries = Object.keys(bot.tools).map(splitId);
-  const sibling = entries.find(([server, tool]) => server === name && toolSettingsOf(bot, name, tool))?.[1];
+  const entries = Object.keys(bot.tools).map(splitToolId);
+  const sibling = entries.find((entry) => entry.server === name && toolSettingsOf(bot, name, entry.name))?.name;
   if (!sibling || bot.tools[id]?.enabled === false) return undefined;
   return signInTool(parts, named, toolSettingsOf(bot, name, SIGN_IN) ?? toolSettingsOf(bot, name, sibling) ?? {});
 }

@@ -49,18 +49,30 @@ export async function callTool(
   let redact: Redact = (text) => text;
   let inquiry: InputRequired['inquiry'] | undefined;
   let mayHaveRun = false;
-  const onProgress = (detail: string) => context.onProgress(safeText(detail, redact, MAX_PROGRESS_CHARS));
 
   async function send(connection: Connection, signal: AbortSignal, offTheClock: OffTheClock) {
     signal.throwIfAborted();
-    const { onQuestion, end } = askWhileOpen({ vault, server: named.name, context, offTheClock, redact });
+    const asking = askWhileOpen({ vault, server: named.name, context, offTheClock, redact });
+    // Once the tool has spoken it is running, and no error is a refusal any more.
+    let hasSpoken = false;
     try {
-      return await connection.call(definition, args, { signal, onProgress, onQuestion, inputs: inquiry?.inputs });
+      return await connection.call(definition, args, {
+        signal,
+        inputs: inquiry?.inputs,
+        onProgress(detail) {
+          hasSpoken = true;
+          context.onProgress(safeText(detail, redact, MAX_PROGRESS_CHARS));
+        },
+        onQuestion(question, withdrawn) {
+          hasSpoken = true;
+          return asking.onQuestion(question, withdrawn);
+        },
+      });
     } catch (error) {
-      mayHaveRun ||= !wasRefused(error);
+      mayHaveRun ||= hasSpoken || !wasRefused(error);
       throw error;
     } finally {
-      await end();
+      await asking.end();
     }
   }
 
@@ -88,7 +100,10 @@ export async function callTool(
         return toOutcome(result, redact);
       }
       inquiry = result.inquiry;
-      if (inquiry.asked.length === 0) await pause(AGAIN_MS, signal);
+      if (inquiry.asked.length > 0) break;
+      // A server that hands back its state and asks nothing may be working on the call.
+      mayHaveRun ||= inquiry.inputs !== undefined;
+      await pause(AGAIN_MS, signal);
     }
     return waitForAnswer(vault, named.name, inquiry, redact);
   }
@@ -99,7 +114,8 @@ export async function callTool(
     inquiry = left;
     return await withDeadline(timeoutMs, context.signal, converse);
   } catch (error) {
-    if (error instanceof AccountNeeded) return { status: 'waiting', need: error.need };
+    // After a sign-in the call starts from the beginning.
+    if (error instanceof AccountNeeded && (repeatable || !mayHaveRun)) return { status: 'waiting', need: error.need };
     const text = context.signal.aborted ? 'The call was stopped.' : failureText(error, redact);
     return { status: mayHaveRun ? 'unknown' : 'failed', text };
   }

@@ -117,6 +117,9 @@ export function createCatalogue(database: Database, signals: Signals) {
           updated = true;
         }
 
+        // These have no pin to keep, and a server could fill the table with new names.
+        await toolDefinition.deleteMany({ where: { serverId, listed: false, accepted: false } });
+
         const added = [...fresh].map(([name, definition]) => {
           const text = JSON.stringify(definition);
           const accepted = tools.length === 0 || named(name);

@@ -5,6 +5,7 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import type { CallOptions } from './connection.ts';
+import { withStandIns } from './stand-ins.ts';
 
 type OpenCall = Pick<CallOptions, 'onQuestion'> & { onStreamEnd(): void };
 
@@ -18,16 +19,23 @@ export class CallTransport extends StreamableHTTPClientTransport {
   readonly #askedIn = new Map<RequestId, OpenCall>();
 
   override send(message: JSONRPCMessage, options?: Parameters<StreamableHTTPClientTransport['send']>[1]) {
+    if ('method' in message && message.method === 'tools/list') {
+      const view = this.#telling((incoming) => this.onmessage?.(withStandIns(incoming)));
+      return super.send.call(view, message, options);
+    }
     const call = 'params' in message && this.calls.get(message.params?.arguments);
     if (!call) return super.send(message, options);
-    // The stream is read by this view of the transport, which differs only in whom it tells.
-    const view: this = Object.create(this);
-    view.onmessage = (incoming) => {
+    const view = this.#telling((incoming) => {
       const isQuestion = 'method' in incoming && incoming.method === 'elicitation/create';
       if (isQuestion && isJSONRPCRequest(incoming)) this.#askedIn.set(incoming.id, call);
       this.onmessage?.(incoming);
-    };
+    });
     return super.send.call(view, message, { ...options, onRequestStreamEnd: call.onStreamEnd });
+  }
+
+  /** A view of the transport for one response, which differs only in whom it tells. */
+  #telling(onmessage: (incoming: JSONRPCMessage) => void): this {
+    return Object.assign(Object.create(this), { onmessage });
   }
 
   /** A question from outside any call's stream has an owner only while there is just one that it could be. */

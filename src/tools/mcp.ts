@@ -7,11 +7,11 @@ import {
   SdkHttpError,
   UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client';
-import { z } from 'zod';
 import { type Connection, denialIn, type Endpoint, httpFailure, ServerFailure } from './connection.ts';
 import { abortable } from './deadline.ts';
 import { CallTransport } from './mcp-transport.ts';
 import { InputRequired } from './question.ts';
+import { asListed } from './stand-ins.ts';
 
 const MAX_PAGES = 100;
 const GOODBYE_MS = 1000;
@@ -28,9 +28,6 @@ const RESUMING = {
 const REFUSALS = new Set([-32700, -32600, -32601, -32602, -32020, -32021, -32022, -32042]);
 /** The TypeScript SDK's servers also say "invalid params" of a result that their own tool got wrong. */
 const AFTER_RUNNING = /Invalid tools\/call result|Output validation error/;
-
-/** The SDK's own `listTools` fails the whole listing over one malformed tool, which 2025 servers often have. */
-const toolsPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 const CAPABILITIES = { elicitation: { form: {}, url: {} } };
 
@@ -100,19 +97,8 @@ export async function connectMcp(endpoint: Endpoint, signal: AbortSignal): Promi
   return {
     async list(signal) {
       if (!client.getServerCapabilities()?.tools) return [];
-      if (client.getProtocolEra() === 'modern') {
-        // This leaves out tools whose `x-mcp-header` is invalid, as that revision demands.
-        return (await client.listTools(undefined, { signal, cacheMode: 'bypass' }).catch(translate)).tools;
-      }
-      const pages: unknown[][] = [];
-      let params = {};
-      while (pages.length < MAX_PAGES) {
-        const page = await client.request({ method: 'tools/list', params }, toolsPage, { signal }).catch(translate);
-        pages.push(page.tools);
-        if (typeof page.nextCursor !== 'string') return pages.flat();
-        params = { cursor: page.nextCursor };
-      }
-      throw new ServerFailure(`The list of tools goes on for more than ${MAX_PAGES} pages.`, false);
+      const { tools } = await client.listTools(undefined, { signal, cacheMode: 'bypass' }).catch(translate);
+      return tools.map(asListed);
     },
 
     call({ name, inputSchema }, args, { signal, onProgress, onQuestion, inputs }) {

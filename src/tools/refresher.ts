@@ -74,7 +74,10 @@ export function createRefresher({ database, catalogue, log, settings: store, lis
     const listing = await list(named, lister, (await catalogue.load(id)).protocol);
     // A process that only takes sign-ins watches no servers, and so was given no bots.
     const namers = watched.length > 0 ? bots : Object.values(store.known().bots);
-    await catalogue.save(id, listing, (tool) => namers.some((bot) => `${name}/${tool}` in bot.tools), lister);
+    // An entry that switches a tool off is no sign that an admin trusts it.
+    const isNamed = (tool: string) =>
+      namers.some((bot) => `${name}/${tool}` in bot.tools && toolSettingsOf(bot, name, tool));
+    await catalogue.save(id, listing, isNamed, lister);
     return listing.definitions.length;
   }
 

@@ -24,6 +24,9 @@ async function request(endpoint: Endpoint, path: string, body: object | undefine
   try {
     return JSON.parse(text);
   } catch {
+    // Such as a proxy's sign-in page, which says nothing about the tool.
+    if (response.redirected)
+      throw new ServerFailure('The server redirected to a page. Check its url and auth settings.', false);
     return text;
   }
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasAccounts, isPersonal, SHARED } from '../accounts/account.ts';
 import { createKeyring, signInAdvice } from '../accounts/keyring.ts';
+import { splitToolId } from '../approvals/call.ts';
 import type { BotSettings, ServerSettings, Settings } from '../settings/schema.ts';
 import type { SettingsStore } from '../settings/store.ts';
 import type { Database } from '../store/database.ts';
@@ -11,7 +12,7 @@ import type { Vault } from '../store/vault.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { summarize } from './adapt.ts';
-import { assembleTools, NO_TOOLS, splitId } from './bot-tools.ts';
+import { assembleTools, NO_TOOLS } from './bot-tools.ts';
 import { createCatalogue } from './catalogue.ts';
 import { describeChange } from './change.ts';
 import { denialIn, type Endpoint } from './connection.ts';
@@ -76,7 +77,7 @@ export function createToolbox(given: Parts): Toolbox {
   }
 
   async function storedTool(id: string, settings: Settings) {
-    const [server, name] = splitId(id);
+    const { server, name } = splitToolId(id);
     const tool = (await catalogue.load(requireServer(server, settings).id)).tools.find((tool) => tool.name === name);
     if (!tool) throw new UserError(`${server} lists no tool named ${name}.`);
     return tool;
@@ -118,7 +119,7 @@ export function createToolbox(given: Parts): Toolbox {
         (error) => [denialIn(error)?.challenge ?? []].flat(),
       ),
 
-    changeOf: async (id, settings) => describeChange(splitId(id)[0], await storedTool(id, settings)),
+    changeOf: async (id, settings) => describeChange(splitToolId(id).server, await storedTool(id, settings)),
 
     accept: async (id, fingerprint, settings) => catalogue.accept({ ...(await storedTool(id, settings)), fingerprint }),
 

@@ -46,6 +46,14 @@ describe('a 2026 server', () => {
     expect(await call('ask')).toMatchObject({ text: 'Done.' });
   });
 
+  test('that hands back its state and then refuses the call may have run it', async () => {
+    const { call } = await setUp('2026', (_args, { requestState }) => {
+      if (requestState) throw Object.assign(new Error('That state has expired'), { code: -32602 });
+      return { resultType: 'input_required', requestState: 'working' };
+    });
+    expect(await call('ask')).toMatchObject({ status: 'unknown' });
+  });
+
   test('that sends a link that is not to the web fails the call', async () => {
     const inputRequests = { go: request({ mode: 'url', message: 'Go', url: 'file:///notes.txt' }) };
     const { call } = await setUp('2026', () => ({ resultType: 'input_required', inputRequests }));

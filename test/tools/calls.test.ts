@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startOrdersServer } from '../../examples/orders-server.ts';
+import { gate } from '../support/deployment.ts';
 import { logged, serve, start } from './set-up.ts';
 
 const never = () => new Promise(() => {});
@@ -108,6 +109,16 @@ describe.each(['2025', '2026'])('MCP of %s', (era) => {
     expect([seen, outcome.status]).toEqual([['Halfway'], 'unknown']);
   });
 
+  test('"invalid params" from a tool that has reported progress is no refusal', async () => {
+    const told = gate();
+    const { call } = await connected(era, async (_args, { progress }) => {
+      await progress('Refunded');
+      await told.opened;
+      throw Object.assign(new Error('No address for the receipt'), { code: -32602 });
+    });
+    expect(await call('act', {}, { onProgress: told.open })).toMatchObject({ status: 'unknown' });
+  });
+
   test('a tool that the server no longer knows surely did not run', async () => {
     const tools = { act: { run: never } };
     const { call } = await start({ shop: { url: (await serve({ era, tools })).url } });
@@ -128,6 +139,15 @@ test('a REST refusal is a failure, and is not repeated', async () => {
   const { server, call } = await connected('rest-paths', refuse);
   expect(await call('act')).toMatchObject({ status: 'failed', text: expect.stringContaining('No such order') });
   expect(server.calls).toHaveLength(1);
+});
+
+test('a page that a REST call is redirected to is not taken for its result', async () => {
+  const guard = ({ url }, response) =>
+    (url === '/api/tools/act' && response.writeHead(302, { location: '/login' }).end()) ||
+    (url === '/login' && response.end('<h1>Log in</h1>'));
+  const { url } = await serve({ era: 'rest-paths', tools: { act: { run: never } }, guard });
+  const { call } = await start({ shop: { url } });
+  expect(await call('act')).toMatchObject({ status: 'unknown', text: expect.stringContaining('redirected') });
 });
 
 test('calls share a connection for each credential, which closes when idle', async () => {

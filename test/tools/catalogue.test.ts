@@ -80,6 +80,29 @@ describe('the stored catalogue', () => {
     expect((await toolbox.catalogueOf('shop', settings)).tools[0].setAside).toContain('#/gone');
   });
 
+  test.for(['2025', '2026'])('reads every page of a %s server, whatever is wrong with one tool', async (era) => {
+    const inputSchema = { type: 'object' };
+    const pages = {
+      first: { tools: [null, { name: 7 }, { name: 'bad', inputSchema: 'none' }], nextCursor: '' },
+      '': { tools: [{ name: 'good', description: null, inputSchema }], nextCursor: null },
+    };
+    const guard = (_request, response, body) => {
+      if (body?.method !== 'tools/list') return false;
+      const result = {
+        resultType: 'complete',
+        ttlMs: 0,
+        cacheScope: 'private',
+        ...pages[body.params?.cursor ?? 'first'],
+      };
+      return response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify({ jsonrpc: '2.0', id: body.id, result }));
+    };
+    const { offered, toolbox, settings } = await start({ shop: { url: (await serve({ era, tools: {}, guard })).url } });
+    expect(ids(await offered())).toEqual(['shop/good']);
+    expect((await toolbox.catalogueOf('shop', settings)).tools[0].setAside).toContain('not a JSON Schema');
+  });
+
   test('picks up a server that was down at start, with one listing among all processes', async () => {
     const down = await serve({ tools: {} });
     await down.close();
@@ -169,6 +192,16 @@ describe('pinning', () => {
     tools.a = tool('Something else');
     await relist();
     expect((await offered()).tools.map(({ unreviewed }) => unreviewed)).toEqual([true, false, true]);
+  });
+
+  test('a later tool that a bot switches off is not accepted by that, and leaves no row when it goes', async () => {
+    const { tools, relist, toolbox, settings } = await pinned({ 'shop/*': {}, 'shop/off': { enabled: false } });
+    tools.off = tool();
+    await relist();
+    expect(await toolbox.changeOf('shop/off', settings)).toMatchObject({ state: 'new' });
+    delete tools.off;
+    await relist();
+    expect(await database.prisma.toolDefinition.findMany()).toMatchObject([{ name: 'a' }]);
   });
 
   test('a changed tool is no longer repeated as read-only', async () => {
