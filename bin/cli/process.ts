@@ -7,10 +7,7 @@ import { Cleanup } from '../../src/support/cleanup.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { createLog } from '../../src/support/log.ts';
 
-export type Process = Surroundings & {
-  /** Aborts when the process is asked to stop. */
-  stopping: AbortSignal;
-};
+export type Process = Surroundings;
 
 /** One Ctrl-C under `npm start` arrives twice: from the terminal, and passed on by npm. */
 const SAME_SIGNAL_MS = 200;

@@ -1,11 +1,11 @@
 import { admits, type Standing } from '../access/standing.ts';
 import type { Core } from '../core.ts';
+import { MAIN_BOT } from '../settings/references.ts';
 import { type BotSettings, DEFAULT_BOT, type Settings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
 
-/** Answers wherever no other bot is bound, and exists without being configured. */
-export const MAIN_BOT = 'main';
+export { MAIN_BOT };
 
 /** `billing: …`, `billing, …` or `@billing …` */
 const ADDRESS = /^\s*(?:@([\w-]+)[:,]?|([\w-]+)[:,])\s/;

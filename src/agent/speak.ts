@@ -51,6 +51,11 @@ export async function finish(stretch: Stretch, closing?: string): Promise<void> 
   const entries = await speak(stretch, true);
   turn.status = turn.bot || turn.message.parent ? 'done' : 'skipped';
   await save(stretch, entries);
+  const { id, bot, calls, createdAt, problem } = turn;
+  stretch.core.log.info(
+    { turn: id, bot, calls: calls.length, ms: Date.now() - Date.parse(createdAt), early: problem !== null },
+    'A turn ended',
+  );
 }
 
 /** Says what there is to say and puts up the cards. The turn stays open, and holds nothing while it waits. */

@@ -17,6 +17,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject> {
   details?: string;
   /** A member is anyone whom the bot would answer in this place. */
   access: 'anyone' | 'member' | 'admin';
+  /** It is for whoever has a shell on Errand's machine, and is not registered with any platform. */
+  shellOnly?: boolean;
   /** Each argument arrives as text, by position or as `name=value`, and has a description. */
   input: Input;
   /** The argument that takes the rest of the line as it was typed. */
@@ -56,8 +58,11 @@ export async function requireMember(caller: Caller): Promise<Standing> {
   return standing;
 }
 
-export async function checkAccess({ access }: Command, caller: Caller): Promise<void> {
+export async function checkAccess({ name, access, shellOnly }: Command, caller: Caller): Promise<void> {
   if (access === 'admin') requireAdmin(caller);
+  if (shellOnly && caller.person.id !== caller.core.operator) {
+    throw new UserError(`This works only in a shell on the machine that Errand runs on: \`errand ${name}\`.`);
+  }
   if (access === 'member') await requireMember(caller);
 }
 
