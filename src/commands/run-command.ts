@@ -11,7 +11,7 @@ const MAX_SUGGESTIONS = 25;
 /** What a platform registers, which leaves out what works only in a shell. */
 export const commandSummaries = (core: Core): CommandSummary[] =>
   commandsOf(core)
-    .filter(({ name }) => name !== 'secrets rotate')
+    .filter(({ shellOnly }) => !shellOnly)
     .map(summaryOf);
 
 export const runCommand = (core: Core, request: CommandRequest): Promise<Reply> =>
