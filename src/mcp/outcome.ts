@@ -13,6 +13,7 @@ export type Outcome = { status: (typeof STATUSES)[number]; answer: string; cited
 
 /** A hint ends a pause early. These are for a turn that stops without a word, and for a hint that is lost. */
 const FIRST_PAUSE_MS = 100;
+/** Well within the time that a stopping process gives its open requests. */
 const LONGEST_PAUSE_MS = 1000;
 
 // With no message named, it reads the latest turn and those that were still open when that one was asked.
@@ -50,7 +51,7 @@ type Watch = {
   signal: AbortSignal;
 };
 
-/** The outcome as soon as nothing is running any more, or else as it stands at `until`. */
+/** The outcome as soon as nothing is running any more, or else as it stands at `until` or when the process stops. */
 export async function awaitOutcome(core: Core, { conversation, chat, start, until, signal }: Watch): Promise<Outcome> {
   let onHint = () => {};
   const nextHint = () => new Promise<void>((resolve) => (onHint = resolve));
@@ -69,7 +70,8 @@ export async function awaitOutcome(core: Core, { conversation, chat, start, unti
         core.log.warn({ error, conversation }, 'Could not read the outcome of a turn');
         return { status: 'running', answer: '', cited: [] };
       });
-      if (outcome.status !== 'running' || Date.now() >= until || signal.aborted) return outcome;
+      const mustLeave = Date.now() >= until || signal.aborted || core.stopping.aborted;
+      if (outcome.status !== 'running' || mustLeave) return outcome;
     }
   } finally {
     speech.off(chat, listener);

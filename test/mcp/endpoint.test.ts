@@ -277,3 +277,11 @@ test('a new bot inherits neither the URL nor the keys of a deleted one', async (
   const reopened = urlIn(await (await asAdmin(errand, 'mcp on passing')).click('Open with a key'));
   expect([await statusAt(url, key), await statusAt(reopened, key)]).toEqual([404, 401]);
 });
+
+test('a caller who is waiting when the process is stopped still gets the id of their conversation', async () => {
+  const order = errand.orders.create(() => gate().opened);
+  const asked = (await open('desk')).ask({ question: cue(calls(['add_note', { id: order.id }]), report) });
+  await until(() => expect(order.calls('add_note')).toHaveLength(1));
+  void errand.processes[0].end('SIGTERM');
+  expect(await asked).toMatchObject({ status: 'running', conversationId: expect.any(String) });
+});
