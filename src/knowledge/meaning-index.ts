@@ -1,4 +1,5 @@
-import { cosine, SignIndex, signsOf } from '../search/vectors.ts';
+import { SignIndex } from '../search/sign-index.ts';
+import { cosine, signsOf } from '../search/vectors.ts';
 import { type Database, statement } from '../store/database.ts';
 import type { Meaning } from './meaning.ts';
 
