@@ -1,17 +1,14 @@
 import { type Turn, wordsOf } from '../conversation/turn.ts';
-import type { Passage } from '../knowledge/knowledge.ts';
+import { originOf, type Passage } from '../knowledge/knowledge.ts';
 import { escapeMarkdown } from '../markdown/escape.ts';
 
 /** `[2]` or `[1, 3]`, but not a link's text or an index in code. */
 const CITATION = /(?<![\w\\])\[(\d+(?:\s*,\s*\d+)*)\](?!\()/g;
 const UNCITED = 3;
 
-const whereIs = ({ title, heading, page }: Passage) =>
-  [title, heading !== title && heading, page && `page ${page}`].filter(Boolean).join(', ');
-
 /** Passages as the model reads them, under the numbers that it cites. */
 export const numbered = (all: Passage[], shown: Passage[] = all): string =>
-  shown.map((passage) => `[${all.indexOf(passage) + 1}] ${whereIs(passage)}\n${passage.text}`).join('\n\n');
+  shown.map((passage) => `[${all.indexOf(passage) + 1}] ${originOf(passage)}\n${passage.text}`).join('\n\n');
 
 function cited({ context, steps }: Pick<Turn, 'context' | 'steps'>): Passage[] {
   const numbers = [...wordsOf(steps).matchAll(CITATION)].flatMap(([, list = '']) => list.split(',').map(Number));
@@ -25,7 +22,7 @@ export function citedPassages(turn: Pick<Turn, 'context' | 'steps'>): Passage[] 
 }
 
 function linkTo(passage: Passage): string {
-  const label = escapeMarkdown(whereIs(passage));
+  const label = escapeMarkdown(originOf(passage));
   return passage.url ? `[${label}](<${passage.url.replace(/[<>\s]/g, encodeURIComponent)}>)` : label;
 }
 

@@ -1,6 +1,6 @@
 import { escapeMarkdown, inlineCode } from '../markdown/escape.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
-import type { Passage } from './knowledge.ts';
+import { originOf, type Passage } from './knowledge.ts';
 import type { Source } from './sources.ts';
 
 export const counted = (count: number, thing: string): string =>
@@ -23,7 +23,9 @@ export const describeSource = (source: Source, embeds: boolean): string =>
   ].join('\n');
 
 /** A passage under its origin, as Markdown. */
-export function describePassage({ title, heading, page, url, text }: Passage): string {
-  const origin = [title, heading !== title && heading, page && `page ${page}`].filter(Boolean).join(', ');
-  return [`**${escapeMarkdown(origin)}**`, url && escapeMarkdown(url), escapeMarkdown(text)].filter(Boolean).join('\n');
+export function describePassage(passage: Passage): string {
+  const { url, text } = passage;
+  return [`**${escapeMarkdown(originOf(passage))}**`, url && escapeMarkdown(url), escapeMarkdown(text)]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -9,6 +9,10 @@ export type Passage = {
   page?: number;
 };
 
+/** Where a passage is from, such as `Handbook, Returns, page 3`. */
+export const originOf = ({ title, heading, page }: Passage): string =>
+  [title, heading !== title && heading, page && `page ${page}`].filter(Boolean).join(', ');
+
 /** What the bots know. One bot never finds another's passages. */
 export interface Knowledge {
   /** Asked on every turn, so it is answered from memory. */

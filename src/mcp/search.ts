@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { originOf } from '../knowledge/knowledge.ts';
 import { countPerMinute } from './limits.ts';
 import { type AdmittedVisit, requireAudience } from './visit.ts';
 
@@ -26,9 +27,9 @@ export async function search(visit: AdmittedVisit, { query, limit }: z.output<ty
 }
 
 export function foundToText({ passages }: Found): string {
-  const entries = passages.map(({ title, heading, page, url, text }, index) => {
-    const source = [title, heading, page && `page ${page}`, url].filter(Boolean).join(', ');
-    return `[${index + 1}] ${source}\n${text}`;
+  const entries = passages.map((passage, index) => {
+    const source = [originOf(passage), passage.url].filter(Boolean).join(', ');
+    return `[${index + 1}] ${source}\n${passage.text}`;
   });
   return entries.join('\n\n') || 'Nothing in the knowledge matches that.';
 }
