@@ -16,13 +16,20 @@ const PROGRESS_EVERY_MS = 500;
 
 export type Outcome = { error?: string; warnings: string[] };
 
-async function contentsOf({ outbound }: Core, source: KnowledgeSource, signal: AbortSignal): Promise<Contents> {
+async function contentsOf(
+  { outbound }: Core,
+  source: KnowledgeSource,
+  known: string[],
+  signal: AbortSignal,
+): Promise<Contents> {
   const { location, upload, mediaType } = source;
   if (upload) {
     const file = { name: location, mediaType: mediaType ?? undefined, data: upload };
     return { items: [{ key: location, open: async () => inHand(file) }], warnings: [] };
   }
-  return source.kind === 'web' ? webContents(location, downloader(outbound.guarded, signal)) : localContents(location);
+  return source.kind === 'web'
+    ? webContents(location, known, downloader(outbound.guarded, signal))
+    : localContents(location);
 }
 
 /**
@@ -32,12 +39,12 @@ async function contentsOf({ outbound }: Core, source: KnowledgeSource, signal: A
 export async function readSource(core: Core, source: KnowledgeSource, signal: AbortSignal): Promise<Outcome> {
   const { knowledgeDocument, knowledgeSource } = core.database.prisma;
   const sourceId = source.id;
-  const contents = await contentsOf(core, source, signal).catch(messageOf);
-  if (typeof contents === 'string') return { error: contents, warnings: [] };
-
   await knowledgeDocument.deleteMany({ where: { sourceId, size: null } });
   const select = { id: true, key: true, fingerprint: true, warnings: true };
   const stored = new Map((await knowledgeDocument.findMany({ where: { sourceId }, select })).map((it) => [it.key, it]));
+  const contents = await contentsOf(core, source, [...stored.keys()], signal).catch(messageOf);
+  if (typeof contents === 'string') return { error: contents, warnings: [] };
+
   const failures: string[] = [];
   const warnings: string[] = [];
 

@@ -60,24 +60,37 @@ const LIST = statement<Source>(
 export const listSources = ({ database, env }: Pick<Core, 'database' | 'env'>, bot: string): Promise<Source[]> =>
   database.run(LIST, bot, env.ERRAND_EMBEDDING_MODEL);
 
+/** SQL: the lines of the settings in `$1` that have no source yet. */
+const NEWLY_LISTED = `(
+  SELECT bot, kind, location FROM json_populate_recordset(NULL::"KnowledgeSource", $1) JOIN "Bot" ON name = bot
+  EXCEPT SELECT bot, kind, location FROM "KnowledgeSource") listed`;
+
+const CHANGE_PAGE_LIMITS = statement(
+  'change-page-limits',
+  `UPDATE "KnowledgeSource" SET location = listed.location, asked = asked + 1 FROM ${NEWLY_LISTED} WHERE id = (
+     SELECT min(id) FROM "KnowledgeSource" source WHERE bot = listed.bot AND kind = 'web' AND NOT ${IS_WANTED}
+       AND split_part(location, '#pages=', 1) = split_part(listed.location, '#pages=', 1))
+   RETURNING id`,
+);
 const DROP_UNWANTED = statement('drop-sources', `DELETE FROM "KnowledgeSource" source WHERE NOT ${IS_WANTED}`);
 const ADD_LISTED = statement(
   'add-listed-sources',
   `INSERT INTO "KnowledgeSource" (bot, kind, location, asked)
-   SELECT bot, kind, location, (kind = 'web')::int
-   FROM json_populate_recordset(NULL::"KnowledgeSource", $1) listed JOIN "Bot" ON name = bot
-   WHERE NOT EXISTS (
-     SELECT FROM "KnowledgeSource" WHERE (bot, kind, location) = (listed.bot, listed.kind, listed.location))
-   ON CONFLICT DO NOTHING`,
+   SELECT bot, kind, location, (kind = 'web')::int FROM ${NEWLY_LISTED} ORDER BY location ON CONFLICT DO NOTHING`,
 );
 
-/** Makes the rows match the settings. A new address is due at once; a new path waits for the process that has it. */
-export async function matchSettings({ database, settings }: Pick<Core, 'database' | 'settings'>): Promise<void> {
-  await database.run(DROP_UNWANTED);
+/**
+ * Makes the rows match the settings. A new address is due at once; a new path waits for the process that has it.
+ * A sitemap with a new page limit keeps its pages, and is due.
+ */
+export async function matchSettings({ database, settings, session }: Core): Promise<void> {
   const listed = Object.entries((await settings.current()).bots).flatMap(([bot, { knowledge }]) =>
     knowledge.map((location) => ({ bot, location, kind: isAddress(location) ? 'web' : 'local' })),
   );
-  if (listed.length > 0) await database.run(ADD_LISTED, JSON.stringify(listed));
+  const lines = listed.length > 0 && JSON.stringify(listed);
+  if (lines && (await database.run(CHANGE_PAGE_LIMITS, lines)).length > 0) await session.send(KNOWLEDGE_CHANGED);
+  await database.run(DROP_UNWANTED);
+  if (lines) await database.run(ADD_LISTED, lines);
 }
 
 const SAVE_UPLOAD = statement<{ id: number }>(

@@ -9,24 +9,35 @@ const MAX_SITEMAPS = 500;
 
 const siteOf = (address: string) => new URL(address).hostname.replace(/^www\./, '');
 
-/** One page, or the pages of a sitemap. The content tells which it is. */
-export async function webContents(location: string, download: Download): Promise<Contents> {
+/** One page, or the pages of a sitemap. The content tells which it is. `known` are the pages that it gave before. */
+export async function webContents(location: string, known: string[], download: Download): Promise<Contents> {
   const url = withoutPageLimit(location);
   const file = await download(url);
   const sitemap = await readSitemap(file);
-  if (!sitemap) return { items: [{ key: url, url, open: async () => inHand(file) }], warnings: [] };
+  if (!sitemap) {
+    // A maintenance or sign-in page often comes with status 200, and must not take the place of a whole site.
+    if (known.some((page) => page !== url)) throw new UserError('It gave an ordinary page in place of the sitemap.');
+    return { items: [{ key: url, url, open: async () => inHand(file) }], warnings: [] };
+  }
 
-  const { pages, ...rest } = await pagesOf(sitemap, [url, file.url], pageLimitOf(location), download);
+  // A sitemap speaks only for its own site, or it could send Errand to read the hosts that the operator allowed.
+  const sites = [url, file.url].map(siteOf);
+  const isOwn = (address: string) => sites.includes(siteOf(address));
+  async function openPage(page: string) {
+    const received = await download(page);
+    if (!isOwn(received.url))
+      throw new UserError(`Left out ${new URL(page).pathname}, which redirects to another site.`);
+    return inHand(received);
+  }
+
+  const { pages, ...rest } = await pagesOf(sitemap, { base: file.url, isOwn }, pageLimitOf(location), download);
   if (pages.length === 0) throw new UserError(['The sitemap lists no page.', ...rest.warnings.slice(0, 1)].join(' '));
-  return {
-    items: pages.map((page) => ({ key: page, url: page, open: async () => inHand(await download(page)) })),
-    ...rest,
-  };
+  return { items: pages.map((page) => ({ key: page, url: page, open: () => openPage(page) })), ...rest };
 }
 
-/** A sitemap speaks only for its own site, or it could send Errand to read the hosts that the operator allowed. */
-async function pagesOf(root: Sitemap, [address, redirected]: [string, string], limit: number, download: Download) {
-  const sites = [address, redirected].map(siteOf);
+type Site = { base: string; isOwn(address: string): boolean };
+
+async function pagesOf(root: Sitemap, { base, isOwn }: Site, limit: number, download: Download) {
   const pages = new Set<string>();
   const sitemaps = new Set<string>();
   const warnings: string[] = [];
@@ -35,8 +46,8 @@ async function pagesOf(root: Sitemap, [address, redirected]: [string, string], l
   function collect(listed: string[], into: Set<string>, most: number) {
     for (const text of listed) {
       if (into.size > most) return;
-      const url = URL.parse(text.replace(/#.*/, ''), redirected)?.href;
-      if (url && sites.includes(siteOf(url))) into.add(url);
+      const url = URL.parse(text.replace(/#.*/, ''), base)?.href;
+      if (url && isOwn(url)) into.add(url);
       else strays++;
     }
   }

@@ -15,7 +15,8 @@ afterAll(site.close);
 const handbook = (name = '') => join(errand.options.cwd, 'handbook', name);
 const errand = useDeployment({
   startPlatform: () => startFakeSlack({ mode: 'http' }),
-  configure({ bots }, { options }) {
+  configure({ admins, bots }, { options, platform }) {
+    admins.push(platform.people.bob);
     const folder = join(options.cwd, 'handbook');
     mkdirSync(join(folder, 'people'), { recursive: true });
     writeFileSync(join(folder, 'returns.md'), '# Returns\n\n## Damaged goods\n\nWe refund damaged parcels in 14 days.');
@@ -26,8 +27,9 @@ const errand = useDeployment({
 });
 
 const command = async (text, who = 'admin') => (await errand.platform.thread().command(who, `knowledge ${text}`)).text;
-const search = (bot, query) => command(`search bot=${bot} ${query}`);
-const listed = (bot, text) => until(async () => expect(await command(`list ${bot}`)).toMatch(text));
+// Another admin looks, since a direct message about some other test's source would pass for part of the reply.
+const search = (bot, query) => command(`search bot=${bot} ${query}`, 'bob');
+const listed = (bot, text) => until(async () => expect(await command(`list ${bot}`, 'bob')).toMatch(text));
 const told = (text) => shown(errand.platform.direct('admin'), text);
 
 async function upload(name, data, words = '') {
@@ -76,7 +78,7 @@ describe.concurrent('knowledge in chat', () => {
     const chat = await upload(name, data);
     const everything = () => JSON.stringify([chat.posts(), errand.platform.direct('admin').posts()]);
     await until(() => expect(everything()).toContain(reason));
-    expect(await command('list')).not.toContain(name);
+    expect(await command('list', 'bob')).not.toContain(name);
   });
 
   test('a page keeps its content through a failed refresh, changes with a good one, and can be removed', async () => {
@@ -108,7 +110,7 @@ describe.concurrent('knowledge in chat', () => {
     expect(await search('main', 'narwhal')).toMatch(/^(?!.*hush).*one tusk/s);
   });
 
-  test('a sitemap index is read up to its page limit and on its own site, with progress', async () => {
+  test('a sitemap index is read up to its page limit and on its own site, and keeps its pages through a bad reading', async () => {
     const slow = gate();
     const entry = (url) =>
       `<url><loc><![CDATA[${url}]]></loc><image:image><image:loc>/pic</image:loc></image:image></url>`;
@@ -128,6 +130,13 @@ describe.concurrent('knowledge in chat', () => {
     expect(await search('pages', 'badger')).toContain(`${site.url}/b`);
     expect(site.requests.filter((path) => ['/d', '/pic', '/stray'].includes(path))).toEqual([]);
 
+    const index = site.pages['/sitemap.xml'];
+    site.pages['/sitemap.xml'] = 'We are back soon.';
+    await command(`add ${site.url}/sitemap.xml pages=9 bot=pages`);
+    await listed('pages', /pages=9.+failed.+in place of the sitemap.+still have the 2 passages/);
+    expect(await search('pages', 'badger')).toContain('worms');
+
+    site.pages['/sitemap.xml'] = index;
     site.pages['/part.xml.gz'] = gzipSync(`<urlset>${entry('/a')}</urlset>`);
     await command('refresh bot=pages');
     await listed('pages', 'ready, 1 passage.');
