@@ -11,6 +11,10 @@ const FREEZE_MS = 10_500;
 const OWNER = `SELECT objid::bigint AS id FROM pg_locks JOIN pg_stat_activity USING (pid)
   WHERE locktype = 'advisory' AND classid = $1 AND application_name = $2`;
 
+const WRITING = `SELECT FROM "Conversation" JOIN "Turn" ON "conversationId" = "Conversation".id
+  JOIN "AgentToolExecution" call ON "turnId" = "Turn".id
+  WHERE "wakeAt" IS NOT NULL AND "leaseOwner" = $1 AND call.status = 'running' AND tool NOT LIKE '%get_order'`;
+
 export function createFaults({ errand, running, start, redis, dataDir, databaseUrl, presenceLock }) {
   const takeoverMs = [];
   const aWorker = (round) => pick(['worker 1', 'worker 2', 'worker 3'], 'worker', round);
@@ -18,6 +22,8 @@ export function createFaults({ errand, running, start, redis, dataDir, databaseU
   /** Sends the signal, and times how long the worker's conversations stay with it. */
   async function fell(name, signal) {
     const [owner] = await query(databaseUrl, OWNER, presenceLock, name);
+    // The worst moment is while it has a write out.
+    for (let tries = 0; tries < 200 && (await query(databaseUrl, WRITING, owner?.id)).length === 0; tries++) await sleep(20);
     const fellAt = Date.now();
     running.get(name).signal(signal);
     const holds = async () =>
@@ -77,6 +83,6 @@ export function createFaults({ errand, running, start, redis, dataDir, databaseU
         }
       }
     },
-    haveAllHappened: (only) => (only ?? Object.keys(faults)).every((name) => done[name]),
+    haveAllHappened: (only) => (only ?? Object.keys(faults)).every((name) => done[name] >= (only ? 4 : 1)),
   };
 }
