@@ -27,12 +27,18 @@ async function heardUntil({ notes }: Host): Promise<string> {
   return snowflakeAt(time);
 }
 
+/** What was said before a restore may have been acted on after the backup, of which the host has no record. */
+async function oldestToCatchUp({ notes }: Host): Promise<string> {
+  const restoredAt = Number((await notes.get('restored-at')) ?? 0);
+  return snowflakeAt(Math.max(restoredAt, Date.now() - MAX_AGE_MS));
+}
+
 /** What came after this message in this channel may have been missed. The host ignores what it already has. */
 export type Gap = { channel: string; guild?: string; after: string };
 
 /** The bot's recent conversations, and every other channel or thread where something was said unheard. */
 export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
-  const oldest = snowflakeAt(Date.now() - MAX_AGE_MS);
+  const oldest = await oldestToCatchUp(host);
   const later = (a: string, b = oldest) => (compareSnowflakes(a, b) > 0 ? a : b);
   const gaps = new Map<string, Gap>();
   const seen = (channel: string, guild: string | undefined, message: string) =>

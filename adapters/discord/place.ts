@@ -47,6 +47,9 @@ export const placeIn = (room: Room, replyTo: Partial<Address>, conversation = ro
   replyTo: { ...addressOf(room), ...replyTo },
 });
 
+/** A reply to an older answer starts a new conversation. */
+const CHAIN_LIFETIME_MS = 30 * 24 * 60 * 60_000;
+
 /**
  * Where no thread can be made, a conversation is a chain of replies, named after its first message. Each of the bot's
  * posts points at the question it answers, and a note leads from each later question to the first.
@@ -56,5 +59,5 @@ export const replyChains = (notes: Host['notes']) => ({
     const question = botPost.message_reference?.message_id;
     return question && String((await notes.get(`chain:${question}`)) ?? question);
   },
-  extend: (root: string, question: string) => notes.set(`chain:${question}`, root),
+  extend: (root: string, question: string) => notes.set(`chain:${question}`, root, CHAIN_LIFETIME_MS),
 });

@@ -6,6 +6,9 @@ import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Client } from './client.ts';
 import type { SlowWork } from './handle.ts';
 
+/** Having a lifetime keeps the note out of a restore, which would repeat commands that ended after the backup. */
+const LIFETIME_MS = 7 * 24 * 60 * 60_000;
+
 /** Only the process that polls may open this. */
 export async function openUnfinished({ me, log }: Client, host: Host, signal: AbortSignal) {
   const key = `unfinished:${me.id}`;
@@ -16,7 +19,8 @@ export async function openUnfinished({ me, log }: Client, host: Host, signal: Ab
 
   /** One write at a time, so that an older list never overwrites a newer one. */
   function save(): Promise<void> {
-    const write = () => host.notes.set(key, noted.size > 0 ? JSON.stringify([...noted.values()]) : undefined);
+    const write = () =>
+      host.notes.set(key, noted.size > 0 ? JSON.stringify([...noted.values()]) : undefined, LIFETIME_MS);
     saving = saving.then(write, write);
     return saving;
   }

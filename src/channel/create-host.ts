@@ -23,6 +23,6 @@ export const createHost = (core: Core, platform: string): Host => ({
   exclusively: (name, signal, work) => exclusively(core, `${platform}:${name}`, signal, work),
   notes: {
     get: (key) => core.notes.get(`${platform}:${key}`),
-    set: (key, value) => core.notes.set(`${platform}:${key}`, value),
+    set: (key, value, lifetimeMs) => core.notes.set(`${platform}:${key}`, value, lifetimeMs),
   },
 });

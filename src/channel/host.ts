@@ -31,8 +31,14 @@ export interface Host {
   moveChat(from: ChatIdentity, to: ChatIdentity): Promise<void>;
   /** Runs `work` in one process at a time until `signal` aborts. Its own signal also aborts if the turn is lost. */
   exclusively(name: string, signal: AbortSignal, work: (signal: AbortSignal) => Promise<void>): Promise<void>;
-  /** Small notes that outlive the process, such as a gateway session. They are stored encrypted. */
-  notes: { get(key: string): Promise<Json | undefined>; set(key: string, value: Json | undefined): Promise<void> };
+  /**
+   * Small notes that outlive the process, stored encrypted. Restoring a backup drops those that have a lifetime, and
+   * puts its own time, in milliseconds, in `restored-at`.
+   */
+  notes: {
+    get(key: string): Promise<Json | undefined>;
+    set(key: string, value: Json | undefined, lifetimeMs?: number): Promise<void>;
+  };
 }
 
 export type CommandRequest = Interaction & {

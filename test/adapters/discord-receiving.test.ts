@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { discord } from '../../adapters/discord/platform.ts';
 import { UserError } from '../../src/support/errors.ts';
+import { until } from '../fakes/discord/interactions.ts';
 import { startRig } from '../fakes/discord/rig.ts';
 import { BOT_ROLE, TOKEN, USERS } from '../fakes/discord/world.ts';
 
@@ -93,6 +94,23 @@ test('after downtime, missed messages arrive from any channel, in order and befo
   await Promise.all([heard(chat.say('alice', 'live')), heard(mention)]);
   const firstDeliveries = [...new Set(texts(received()))];
   expect(firstDeliveries.filter((text) => text !== 'new')).toEqual(['question', ...missed, 'live']);
+});
+
+test('catching up does not go back past a restore', async () => {
+  const { fake, host, ask, answer, heard, received, restart } = await startRig();
+  const [chat, other] = [fake.thread(), fake.thread()];
+  await answer(await ask(chat), 'Answer.');
+  let later;
+  await restart(async () => {
+    await chat.say('alice', 'done after the backup');
+    await other.say('bob', 'also done', { mention: 'bot' });
+    const restoredAt = Date.now() + 1;
+    await host.notes.set('restored-at', restoredAt);
+    await until(() => Date.now() > restoredAt);
+    later = [await chat.say('alice', 'new'), await fake.thread().say('bob', 'new', { mention: 'bot' })];
+  });
+  await Promise.all(later.map(heard));
+  expect([...new Set(texts(received()))]).toEqual(['question', 'new']);
 });
 
 test('a thread is read with the alert that it started from', async () => {

@@ -36,8 +36,8 @@ const WAKE = `
     SELECT "conversationId" FROM "Turn" WHERE status = 'open'
     UNION SELECT "conversationId" FROM "Outbox" WHERE "dueAt" IS NOT NULL)`;
 
-/** Single-use links and sign-in codes may have been spent. */
-const END_LINKS = `DELETE FROM "Note" WHERE "expiresAt" IS NOT NULL`;
+/** What has a lifetime may have been used up: single-use links, sign-in codes and an adapter's unfinished commands. */
+const DROP_PASSING_NOTES = `DELETE FROM "Note" WHERE "expiresAt" IS NOT NULL`;
 
 /** A run that has fallen due since the backup was probably made, so each schedule goes on from its next time. */
 async function skipDueRuns(client: pg.Client): Promise<void> {
@@ -61,7 +61,7 @@ export async function disarm(client: pg.Client, takenAt: string): Promise<{ call
   await client.query(DOUBT_SENDS);
   await client.query(EXPLAIN_STOPS, [plainAnswer(sentenceToMarkdown(notice))]);
   await client.query(WAKE);
-  await client.query(END_LINKS);
+  await client.query(DROP_PASSING_NOTES);
   await skipDueRuns(client);
   return { calls: calls.rowCount ?? 0, turns: turns.rowCount ?? 0 };
 }
