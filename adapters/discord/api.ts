@@ -80,11 +80,6 @@ function toSendError(error: unknown): Error {
 export const refusedWith = (error: unknown, ...codes: RESTJSONErrorCodes[]): boolean =>
   error instanceof Refused && error.cause instanceof DiscordAPIError && codes.includes(Number(error.cause.code));
 
-/** For `catch`, where going without is an answer: a refusal becomes `undefined`, and what may pass is thrown on. */
-export function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof Refused)) throw error;
-}
-
 /** Explains the failure of a first request to whoever is starting Errand. */
 export const checkToken = <Result>(request: Promise<Result>): Promise<Result> =>
   request.catch((error: unknown) => {

@@ -1,7 +1,8 @@
 import { type APIMessage, MessageType, Routes } from 'discord.js';
 import type { Attachment, Message } from '../../src/channel/message.ts';
+import { ignoreRefusal } from '../../src/channel/send-error.ts';
 import { UserError } from '../../src/support/errors.ts';
-import { type Api, unlessRefused } from './api.ts';
+import type { Api } from './api.ts';
 import { compareSnowflakes, toSnowflake } from './place.ts';
 import { filesOf, toQuote } from './reading.ts';
 
@@ -17,7 +18,7 @@ export async function readThread(api: Api, botId: string, { id, place }: Pick<Me
   const [latest, starter] = await Promise.all([
     api.get<APIMessage[]>(Routes.channelMessages(thread), { query }),
     // The message that a thread was started from shares its id, but stays in the parent channel.
-    api.get<APIMessage>(Routes.channelMessage(toSnowflake(place.channel), thread)).catch(unlessRefused),
+    api.get<APIMessage>(Routes.channelMessage(toSnowflake(place.channel), thread)).catch(ignoreRefusal),
   ]);
   const written = [...(starter ? [starter] : []), ...latest]
     .filter(({ type }) => WRITTEN.includes(type))
@@ -42,6 +43,6 @@ export async function download(api: Api, get: typeof fetch, { name, bytes = 0, r
 
 async function freshUrl(api: Api, ref: string): Promise<string | undefined> {
   const [channel = '', id = '', file] = ref.split('/');
-  const message = await api.get<APIMessage>(Routes.channelMessage(channel, id)).catch(unlessRefused);
+  const message = await api.get<APIMessage>(Routes.channelMessage(channel, id)).catch(ignoreRefusal);
   return message && filesOf(message).find((candidate) => candidate.id === file)?.url;
 }

@@ -1,7 +1,8 @@
 import { type APIDMChannel, type APIGuildMember, type APIUser, Routes } from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import type { Adapter } from '../../src/channel/adapter.ts';
-import { type Api, unlessRefused } from './api.ts';
+import { ignoreRefusal } from '../../src/channel/send-error.ts';
+import type { Api } from './api.ts';
 import { addressOf, nameOf, toId, toSnowflake } from './place.ts';
 
 /** How long someone who left, or lost a role, may still count as before in a process that has not seen them since. */
@@ -29,7 +30,7 @@ export function createPeople(api: Api): People {
     ignoreFetchAbort: true,
     async fetchMethod(key) {
       const [guild = '', user] = key.split(' ');
-      const found = await api.get<APIGuildMember>(Routes.guildMember(guild, user)).catch(unlessRefused);
+      const found = await api.get<APIGuildMember>(Routes.guildMember(guild, user)).catch(ignoreRefusal);
       return found ? toMembership(guild, found.user, found) : { member: false, roles: [] };
     },
   });

@@ -1,8 +1,9 @@
 import { type APIMessage, RESTJSONErrorCodes as Codes, Routes, SnowflakeUtil } from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import type { Address } from '../../src/channel/message.ts';
+import { ignoreRefusal } from '../../src/channel/send-error.ts';
 import { cut } from '../../src/support/text.ts';
-import { type Api, refusedWith, unlessRefused } from './api.ts';
+import { type Api, refusedWith } from './api.ts';
 import { type Payload, toRequest } from './payload.ts';
 import { compareSnowflakes } from './place.ts';
 import { readableText } from './reading.ts';
@@ -25,7 +26,7 @@ export function createPosts(api: Api, botId: string) {
 
   /** Gives the thread, or the channel itself if Discord allows none there. */
   async function startThread(chat: string, message: string): Promise<string> {
-    const question = await api.get<APIMessage>(Routes.channelMessage(chat, message)).catch(unlessRefused);
+    const question = await api.get<APIMessage>(Routes.channelMessage(chat, message)).catch(ignoreRefusal);
     if (question?.thread) return message;
     const topic =
       question &&
@@ -37,7 +38,7 @@ export function createPosts(api: Api, botId: string) {
       await api.post(Routes.threads(chat, message), { body: { name: cut(topic || 'Errand', MAX_THREAD_NAME_CHARS) } });
       return message;
     } catch (error) {
-      return refusedWith(error, Codes.ThreadAlreadyCreatedForMessage) ? message : (unlessRefused(error) ?? chat);
+      return refusedWith(error, Codes.ThreadAlreadyCreatedForMessage) ? message : (ignoreRefusal(error) ?? chat);
     }
   }
 
@@ -85,7 +86,7 @@ export function createPosts(api: Api, botId: string) {
       const channel = await channelFor(to);
       const after = to.message ?? String(SnowflakeUtil.generate({ timestamp: Date.now() - UNPROMPTED_SEARCH_MS }));
       const query = new URLSearchParams({ after, limit: '100' });
-      const found = await api.get<APIMessage[]>(Routes.channelMessages(channel), { query }).catch(unlessRefused);
+      const found = await api.get<APIMessage[]>(Routes.channelMessages(channel), { query }).catch(ignoreRefusal);
       return (found ?? [])
         .filter((post) => post.author.id === botId && post.message_reference?.message_id === repliedTo(to, channel))
         .sort((a, b) => compareSnowflakes(a.id, b.id));

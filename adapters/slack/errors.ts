@@ -15,11 +15,11 @@ export class SlackRefusal extends Refused {
 export const isRefusal = (error: unknown, ...codes: string[]): error is SlackRefusal =>
   error instanceof SlackRefusal && codes.includes(error.code);
 
-/** For `catch`: lets these refusals pass as nothing. With no codes, any refusal. */
+/** For `catch`: lets these refusals pass as nothing. */
 export const unlessRefused =
   (...codes: string[]) =>
   (error: unknown): undefined => {
-    if (codes.length > 0 ? !isRefusal(error, ...codes) : !(error instanceof Refused)) throw error;
+    if (!isRefusal(error, ...codes)) throw error;
   };
 
 const SLACKS_OWN_FAULT = /^(internal_error|fatal_error|request_timeout|service_unavailable|\w+_failed)$/;

@@ -2,11 +2,11 @@
 import type { Attempt, Display, OnScreen } from '../../src/channel/adapter.ts';
 import type { Answer } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { RateLimited, Refused, Unconfirmed } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, RateLimited, Refused, Unconfirmed } from '../../src/channel/send-error.ts';
 import { cut } from '../../src/support/text.ts';
 import type { Slack } from './client.ts';
 import type { SlackMessage } from './contents.ts';
-import { isRefusal, unlessRefused } from './errors.ts';
+import { isRefusal } from './errors.ts';
 import { mayHoldLink } from './links.ts';
 import { type Post, renderProgress } from './render.ts';
 import { edit, post, remove } from './send.ts';
@@ -126,7 +126,7 @@ export function createProgress(slack: Slack) {
   }
 
   async function tryEdit(to: Address, ts: string, message: Post, key: string): Promise<boolean | undefined> {
-    return edit(slack, to, ts, message, key).then(() => true, unlessRefused());
+    return edit(slack, to, ts, message, key).then(() => true, ignoreRefusal);
   }
 
   /** Turns a stale note into a true one: the message is found, is no longer streaming, and holds nobody knows what. */

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { FileContent, Form, Reply } from '../../src/channel/content.ts';
-import { RateLimited, Refused } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, RateLimited, Refused } from '../../src/channel/send-error.ts';
 import { renderCard } from './cards.ts';
 import { type Slack, TIMEOUT_MS } from './client.ts';
-import { unlessRefused } from './errors.ts';
 import { upload } from './files.ts';
 import { renderForm } from './forms.ts';
 import type { People } from './people.ts';
@@ -49,7 +48,7 @@ export async function replyPrivately(slack: Slack, people: People, asker: Asker,
 async function openForm({ web }: Slack, asker: Asker, form: Form): Promise<boolean> {
   if (!asker.trigger) return false;
   const view = { ...renderForm(form), private_metadata: JSON.stringify(origin.parse(asker)) };
-  return Boolean(await web.views.open({ trigger_id: asker.trigger, view }).catch(unlessRefused()));
+  return Boolean(await web.views.open({ trigger_id: asker.trigger, view }).catch(ignoreRefusal));
 }
 
 async function respondByUrl({ fetch }: Slack, { responseUrl, thread }: Asker, { text, blocks }: Post) {

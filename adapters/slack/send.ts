@@ -1,8 +1,8 @@
 import type { Attempt } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { Unconfirmed } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, Unconfirmed } from '../../src/channel/send-error.ts';
 import type { Slack } from './client.ts';
-import { isRefusal, unlessRefused } from './errors.ts';
+import { isRefusal } from './errors.ts';
 import type { Post } from './render.ts';
 import { findOwnPost, keyOf } from './thread.ts';
 
@@ -34,7 +34,7 @@ export async function edit({ web }: Slack, to: Address, ts: string, { text, bloc
 
 /** Best effort where Slack refuses: the message may be gone already. */
 export async function remove({ web }: Slack, to: Address, ts: string) {
-  await web.chat.delete({ channel: to.chat, ts }).catch(unlessRefused());
+  await web.chat.delete({ channel: to.chat, ts }).catch(ignoreRefusal);
 }
 
 type Body = { text: string; blocks?: Post['blocks']; parse: 'none' };

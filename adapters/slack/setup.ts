@@ -63,6 +63,16 @@ export const manifest = {
   },
 } satisfies Manifest;
 
+/** What to do about the manifest's scopes that were not granted, if Slack has said which were. */
+export function lackOfScopes(granted: string[] | undefined): { advice: string; isFatal: boolean } | undefined {
+  const missing = manifest.oauth_config.scopes.bot.filter((scope) => granted?.includes(scope) === false);
+  if (missing.length === 0) return undefined;
+  return {
+    advice: `The app lacks ${missing.join(', ')}: add that under OAuth & Permissions and reinstall it.`,
+    isFatal: missing.some((scope) => scope !== OPTIONAL_SCOPE),
+  };
+}
+
 /** Sets up Socket Mode, which needs no public address. */
 export async function setUp(guide: SetupGuide, env: NodeJS.ProcessEnv, services: AdapterServices) {
   const link = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
@@ -71,12 +81,8 @@ export async function setUp(guide: SetupGuide, env: NodeJS.ProcessEnv, services:
   guide.say('2. Under Install App, install it to the workspace and copy the Bot User OAuth Token.');
   const SLACK_BOT_TOKEN = await guide.askSecret('Bot token (xoxb-…)', async (answer) => {
     const { bot } = await signIn({ ...env, SLACK_BOT_TOKEN: answer }, services);
-    const missing = manifest.oauth_config.scopes.bot.filter(
-      (scope) => scope !== OPTIONAL_SCOPE && bot.scopes?.includes(scope) === false,
-    );
-    if (missing.length > 0) {
-      throw new UserError(`The app lacks ${missing.join(', ')}: add that under OAuth & Permissions and reinstall it.`);
-    }
+    const lack = lackOfScopes(bot.scopes);
+    if (lack?.isFatal) throw new UserError(lack.advice);
     guide.say(`The token belongs to ${bot.teamName}.`);
   });
 

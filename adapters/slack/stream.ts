@@ -1,11 +1,10 @@
 import type { types } from '@slack/bolt';
 import type { Answer, Task } from '../../src/channel/content.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { Unconfirmed } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, Unconfirmed } from '../../src/channel/send-error.ts';
 import { describeTask } from '../../src/markdown/tasks.ts';
 import { cut } from '../../src/support/text.ts';
 import type { Slack } from './client.ts';
-import { unlessRefused } from './errors.ts';
 import { withoutLinks } from './links.ts';
 import { slackStreamDelta } from './markdown.ts';
 import { isDirect, toSlackId } from './places.ts';
@@ -80,5 +79,5 @@ export type Ending = { chunks: types.AnyChunk[]; key: string };
 /** Says whether this stopped it, and so ended the status. Safe to repeat, and for a stream that has ended otherwise. */
 export async function stopStream({ web }: Slack, to: Address, ts: string, ending?: Ending): Promise<boolean> {
   const last = ending && { chunks: ending.chunks.length > 0 ? ending.chunks : undefined, metadata: stamp(ending.key) };
-  return Boolean(await web.chat.stopStream({ channel: to.chat, ts, ...last }).catch(unlessRefused()));
+  return Boolean(await web.chat.stopStream({ channel: to.chat, ts, ...last }).catch(ignoreRefusal));
 }

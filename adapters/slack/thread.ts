@@ -1,7 +1,7 @@
 import type { Address, Message, Quote } from '../../src/channel/message.ts';
+import { ignoreRefusal } from '../../src/channel/send-error.ts';
 import type { Slack } from './client.ts';
 import { filesOf, type SlackMessage, slackMessage, wordsIn } from './contents.ts';
-import { unlessRefused } from './errors.ts';
 import { type NameOf, toReadable } from './mrkdwn.ts';
 import type { People } from './people.ts';
 import { toNeutralId, toSlackId } from './places.ts';
@@ -39,7 +39,7 @@ export function findOwnPost(slack: Slack, at: Address, matches: (message: SlackM
       if (found) return found.ts;
     }
   }
-  return search().catch(unlessRefused());
+  return search().catch(ignoreRefusal);
 }
 
 /** Best effort: some apps may read only one short page a minute. */

@@ -27,11 +27,6 @@ export interface Client {
 export const isRefusal = (error: unknown, wording: RegExp): boolean =>
   error instanceof Refused && wording.test(error.message);
 
-/** For `catch`: a refusal gives `undefined`, and any other failure is thrown on. */
-export function ignoreRefusal(error: unknown): undefined {
-  if (!(error instanceof Refused)) throw error;
-}
-
 export async function createClient({ token, apiRoot }: Settings, { fetch, log }: AdapterServices): Promise<Client> {
   const createApi = (timeoutSeconds: number) => {
     const api = new Api(token, { apiRoot, timeoutSeconds, fetch });

@@ -2,9 +2,9 @@ import type { Message } from 'grammy/types';
 import { InputFile } from 'grammy/web';
 import type { FileContent } from '../../src/channel/content.ts';
 import type { Attachment } from '../../src/channel/message.ts';
-import { Refused } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, Refused } from '../../src/channel/send-error.ts';
 import { UserError } from '../../src/support/errors.ts';
-import { type Client, ignoreRefusal } from './client.ts';
+import type { Client } from './client.ts';
 import type { Target } from './text.ts';
 
 const MEGABYTE = 1024 * 1024;

@@ -1,8 +1,8 @@
 import type { ChatMember } from 'grammy/types';
 import { LRUCache } from 'lru-cache';
 import type { Adapter } from '../../src/channel/adapter.ts';
-import { ChatMoved } from '../../src/channel/send-error.ts';
-import { type Client, ignoreRefusal } from './client.ts';
+import { ChatMoved, ignoreRefusal } from '../../src/channel/send-error.ts';
+import type { Client } from './client.ts';
 import { nameOf, toNumber } from './ids.ts';
 
 const CACHE = { max: 10_000, ttl: 60_000 };

@@ -1,4 +1,5 @@
-import { type Client, ignoreRefusal } from './client.ts';
+import { ignoreRefusal } from '../../src/channel/send-error.ts';
+import type { Client } from './client.ts';
 
 const GROUPS = { type: 'all_group_chats' } as const;
 const ASK = { command: 'ask', description: 'Ask me something' };

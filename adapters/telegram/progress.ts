@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import type { Display, ProgressDisplay } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { Unconfirmed } from '../../src/channel/send-error.ts';
-import { type Client, ignoreRefusal } from './client.ts';
+import { ignoreRefusal, Unconfirmed } from '../../src/channel/send-error.ts';
+import type { Client } from './client.ts';
 import { isPrivate, messageIdIn, toMessageRef, toReplyTarget, toTarget } from './ids.ts';
 import { renderProgress } from './render.ts';
 import { editText, sendText, type Text, toText, withPlainFallback } from './text.ts';

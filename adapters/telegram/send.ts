@@ -1,9 +1,9 @@
 // Answers, cards and files from the outbox.
 import type { Adapter, Attempt } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
 import { renderCard } from './card.ts';
-import { type Client, ignoreRefusal } from './client.ts';
+import type { Client } from './client.ts';
 import { upload } from './files.ts';
 import { isPrivate, messageIdIn, toMessageRef, toReplyTarget, toTarget } from './ids.ts';
 import { removeProgress, type Shown } from './progress.ts';

@@ -21,7 +21,7 @@ export async function catalogueOf({ toolbox, settings }: Core, server: string): 
 }
 
 /** What is stored of every server. It asks none. */
-export async function listedTools({ core, settings }: Caller): Promise<ListedTool[]> {
+export async function listedTools({ core, settings }: Pick<Caller, 'core' | 'settings'>): Promise<ListedTool[]> {
   const lists = Object.keys(settings.servers).map(async (server) => {
     const { tools } = await core.toolbox.catalogueOf(server, settings);
     return tools.map((tool) => ({ ...tool, id: `${server}/${tool.name}` }));

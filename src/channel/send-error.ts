@@ -4,6 +4,11 @@ import type { ChatIdentity } from './host.ts';
 /** The platform said no and would say it again: the chat is gone, or the bot may not post there. */
 export class Refused extends Error {}
 
+/** For `catch`, where going without is an answer: a refusal becomes `undefined`, and what may pass is thrown on. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (!(error instanceof Refused)) throw error;
+}
+
 /** The request surely had no effect, and may work later: no connection could be made. */
 export class Unreachable extends Error {}
 

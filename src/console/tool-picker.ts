@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { ListedTool } from '../admin/catalogue.ts';
+import { type ListedTool, listedTools } from '../admin/catalogue.ts';
 import { isOn, overlaid, setTool, switchTools } from '../admin/changes/tools.ts';
 import { botNamed } from '../agent/bots.ts';
 import { reveal } from '../approvals/arguments.ts';
@@ -14,16 +14,11 @@ const MAX_DESCRIPTION_CHARACTERS = 200;
 type Switch = 'on' | 'confirm' | 'readOnly';
 
 export async function toolPicker(visit: Visit, bot: string) {
-  const { core, settings } = visit;
-  const listed: ListedTool[] = [];
-  for (const server of Object.keys(settings.servers)) {
-    for (const tool of (await core.toolbox.catalogueOf(server, settings)).tools)
-      listed.push({ ...tool, id: `${server}/${tool.name}` });
-  }
+  const listed = await listedTools(visit);
   if (listed.length === 0) {
     return html`<div class="panel">${empty(html`No server has listed any tools. Add one with <code>/errand server add</code>.`)}</div>`;
   }
-  const { tools } = botNamed(settings, bot);
+  const { tools } = botNamed(visit.settings, bot);
   const onFirst = listed.toSorted((a, b) => Number(isOn(tools, b.id)) - Number(isOn(tools, a.id)));
   const saved = Number(visit.query.saved);
   return html`
