@@ -63,12 +63,7 @@ const deleteFrom = (table: string, condition: string) =>
 
 export const OF_CONVERSATIONS = [DELETE_TURNS, BLANK_TURNS];
 
-export const OF_AUDIT = [
-  DELETE_CALLS,
-  deleteFrom('AuditEvent', 'at < $1'),
-  // That a bot was removed is what keeps its MCP keys and knowledge from passing to a new bot of the same name.
-  deleteFrom('SettingsChange', `at < $1 AND NOT (path[1] = 'bots' AND cardinality(path) <= 2)`),
-];
+export const OF_AUDIT = [DELETE_CALLS, deleteFrom('AuditEvent', 'at < $1'), deleteFrom('SettingsChange', 'at < $1')];
 
 /** Errand's notes of where it posted cards that will never change again. */
 export const SETTLED_CARDS = deleteFrom(

@@ -46,7 +46,7 @@ test('the audit and conversations are deleted separately, once that is set, and 
 
   await retain('audit 9');
   await becomes('"AuditEvent"', 0);
-  await becomes(`"SettingsChange" WHERE path[1] = 'servers'`, 0);
+  await becomes(`"SettingsChange" WHERE path[1] <> 'retention'`, 0);
   expect([await count('"Turn"'), await count('"AgentToolExecution"')]).toEqual([2, 1]);
   const next = errand.model.script('Next.');
   await first.chat.say('alice', next.cue, { mention: 'bot' });
@@ -71,20 +71,21 @@ test('the audit and conversations are deleted separately, once that is set, and 
 });
 
 test.each(['postgres', 'redis'])('the queue on %s keeps no finished job, and few events', async (backend) => {
-  const JOBS = 600;
+  // Up to ten ids share a job, and each job makes at least three events.
+  const IDS = 1500;
+  const FEW_EVENTS = 300;
   const urls = { database: await createDatabase(), redis: backend === 'redis' ? await createRedisUrl() : undefined };
   const queues = await openQueues(urls, createLog('error'));
   let done = 0;
   const worker = queues.work('turns', async () => void done++, 50);
   const redis = urls.redis && new Redis(urls.redis);
   onTestFinished(() => Promise.all([worker.close(), queues.close(), redis?.quit()]));
-  for (let job = 0; job < JOBS; job++) queues.add('turns', String(job));
+  for (let id = 0; id < IDS; id++) queues.add('turns', String(id));
 
   const rowsOf = async (table) => (await query(urls.database, `SELECT FROM bullmq.${table}`)).length;
   await until(async () => {
-    expect(done).toBe(JOBS);
+    expect(done).toBe(IDS);
     expect(redis ? (await redis.keys('bull:turns:[0-9]*')).length : await rowsOf('job')).toBe(0);
   });
-  // Each job makes several.
-  expect(await (redis ? redis.xlen('bull:turns:events') : rowsOf('event'))).toBeLessThan(JOBS);
+  expect(await (redis ? redis.xlen('bull:turns:events') : rowsOf('event'))).toBeLessThan(FEW_EVENTS);
 });
