@@ -5,7 +5,6 @@ import { findOrInstall, pathFolders } from '../../src/store/cluster/install.ts';
 
 const CHROMIUM = {
   title: 'Chromium',
-  conda: 'chromium',
   apt: 'chromium',
   dnf: 'chromium',
   apk: 'chromium',

@@ -10,7 +10,8 @@ import { withLock } from './lock.ts';
 /** A program, and what each source calls its package. */
 export interface Package {
   title: string;
-  conda: string;
+  /** Absent if conda-forge has none. */
+  conda?: string;
   apt: string;
   dnf: string;
   apk: string;
@@ -31,24 +32,29 @@ export const programsDir = (): string => (isRoot() ? '/opt/errand' : join(defaul
 /** Whether this folder holds a whole installation from conda-forge, and not an interrupted one. */
 export const isFinished = (prefix: string): boolean => existsSync(join(prefix, FINISHED));
 
-export const prefixOf = ({ conda }: Package): string => join(programsDir(), conda.replace('=', '-'));
+export const prefixOf = ({ conda }: { conda: string }): string => join(programsDir(), conda.replace('=', '-'));
 
 async function run([program, ...args]: Command): Promise<void> {
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   await promisify(execFile)(program, args, { env, maxBuffer: Number.POSITIVE_INFINITY });
 }
 
+type Source = { name: string; install(): Promise<void> };
+
+function condaForge({ conda }: Package): Source[] {
+  const client = ['micromamba', 'mamba', 'conda'].find(isOnPath);
+  if (!conda || !client) return [];
+  const prefix = prefixOf({ conda });
+  const install = async () => {
+    rmSync(prefix, { recursive: true, force: true });
+    await run([client, 'create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', conda]);
+    writeFileSync(join(prefix, FINISHED), '');
+  };
+  return [{ name: `${client} from conda-forge into ${prefix}`, install }];
+}
+
 /** The ways to install a package that this machine offers, the least intrusive first. */
-function sourcesOf(wanted: Package): { name: string; install(): Promise<void> }[] {
-  const prefix = prefixOf(wanted);
-  const condaForge = ['micromamba', 'mamba', 'conda'].filter(isOnPath).map((client) => ({
-    name: `${client} from conda-forge into ${prefix}`,
-    async install() {
-      rmSync(prefix, { recursive: true, force: true });
-      await run([client, 'create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', wanted.conda]);
-      writeFileSync(join(prefix, FINISHED), '');
-    },
-  }));
+function sourcesOf(wanted: Package): Source[] {
   const managers: Record<string, string[][]> = isRoot()
     ? {
         'apt-get': [['update'], ['install', '-y', '--no-install-recommends', wanted.apt]],
@@ -62,7 +68,7 @@ function sourcesOf(wanted: Package): { name: string; install(): Promise<void> }[
       for (const args of steps) await run([name, ...args]);
     },
   }));
-  return [...condaForge.slice(0, 1), ...system.filter(({ name }) => isOnPath(name))];
+  return [...condaForge(wanted), ...system.filter(({ name }) => isOnPath(name))];
 }
 
 /** What `find` finds, after installing the package if it finds nothing. */
@@ -80,8 +86,9 @@ export async function findOrInstall<T>(wanted: Package, find: () => T | undefine
       found = find();
     }
     if (found) return found;
+    const withoutRoot = wanted.conda ? ', or install micromamba so that Errand can fetch it without root' : '';
     throw new UserError(
-      `Errand needs ${wanted.title} and could not install it. Install it (for example: sudo apt-get install ${wanted.apt}), or install micromamba so that Errand can fetch it without root.`,
+      `Errand needs ${wanted.title} and could not install it. Install it (for example: sudo apt-get install ${wanted.apt})${withoutRoot}.`,
     );
   });
 }
