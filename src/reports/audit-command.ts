@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { suggestBots } from '../admin/bot-argument.ts';
+import { personNamed } from '../admin/names.ts';
 import { reveal } from '../approvals/arguments.ts';
 import type { Reply } from '../channel/content.ts';
 import type { Caller } from '../commands/action.ts';
@@ -21,9 +24,13 @@ export const audit = command({
   name: 'audit',
   summary: 'Show or export who did what',
   access: 'admin',
-  input: auditFilter.extend({ export: exportFormat.describe('Send it all as a file').optional() }),
-  suggest: { bot: async ({ settings }) => Object.keys(settings.bots) },
-  async run({ export: format, ...filter }, caller) {
+  input: auditFilter.extend({
+    person: z.string().describe('Who asked, decided or changed it').optional(),
+    export: exportFormat.describe('Send it all as a file').optional(),
+  }),
+  suggest: { bot: suggestBots },
+  async run({ export: format, person, ...rest }, caller) {
+    const filter = { ...rest, person: person && personNamed(person, caller) };
     if (format) return exported(caller, filter, format);
     const records = await readAudit(caller.core, filter, LISTED + 1);
     if (records.length === 0) return say('No record matches.');

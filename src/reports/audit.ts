@@ -13,7 +13,7 @@ const dayOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
 });
 
 export const auditFilter = z.object({
-  person: personId.describe('Who asked, decided or changed it').optional(),
+  person: personId.optional(),
   bot: name.describe('Only calls by this bot').optional(),
   tool: z.string().describe('server/tool or server/*').optional(),
   outcome: z.enum(CallStatus).describe('Only calls that stand so').optional(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { personNamed } from '../admin/names.ts';
 import { reveal } from '../approvals/arguments.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
@@ -21,10 +22,16 @@ export const conversations = command({
   name: 'conversations',
   summary: 'List conversations, or read one',
   access: 'admin',
-  input: z.object({ id: z.string().describe('The one to read').optional(), ...conversationFilter.shape }),
+  input: z.object({
+    id: z.string().describe('The one to read').optional(),
+    ...conversationFilter.shape,
+    person: z.string().describe('Someone who took part').optional(),
+  }),
   suggest: { id: async ({ core }) => (await listConversations(core.database, {}, LISTED)).map(({ id }) => id) },
-  async run({ id, ...filter }, { core, person }) {
-    if (id) return transcriptReply(await openTranscript(core.database, person.id, id));
+  async run({ id, channel, person }, caller) {
+    const { core } = caller;
+    if (id) return transcriptReply(await openTranscript(core.database, caller.person.id, id));
+    const filter = { channel, person: person && personNamed(person, caller) };
     const found = await listConversations(core.database, filter, LISTED);
     if (found.length === 0) return say('No conversation matches.');
     const heading = 'The latest conversations. Read one with `/errand conversations ID`.';

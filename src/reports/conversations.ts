@@ -5,7 +5,7 @@ import { type Database, statement } from '../store/database.ts';
 
 export const conversationFilter = z.object({
   channel: z.string().describe('A channel, or a platform such as mcp').optional(),
-  person: personId.describe('Someone who took part').optional(),
+  person: personId.optional(),
 });
 
 /** It holds nothing that was said, so a list can be shown without opening anything private. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { suggestBots } from '../admin/bot-argument.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import { escapeMarkdown } from '../markdown/escape.ts';
@@ -14,7 +15,7 @@ export const usage = command({
   summary: 'Show usage by bot, person and tool',
   access: 'admin',
   input: z.object({ by: z.enum(DIMENSIONS).describe('List all of these').optional(), ...usageFilter.shape }),
-  suggest: { bot: async ({ settings }) => Object.keys(settings.bots) },
+  suggest: { bot: suggestBots },
   async run({ by, ...filter }, { core }) {
     const used = await readUsage(core.database, filter);
     const period = `the last ${counted(filter.days, 'day')}${filter.bot ? ` for ${filter.bot}` : ''}`;

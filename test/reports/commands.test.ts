@@ -66,6 +66,15 @@ describe('the audit', () => {
     expect(data[0]).toMatchObject({ subject: "'=SUM(A1)\n+1", reason: 'There is no such tool.' });
   });
 
+  test('takes a person as the other commands do', async () => {
+    const { alice, bob } = errand.platform.people;
+    expect(await recordsOf(`person=${alice.split(':')[1]}`)).toMatchObject([{ person: alice }]);
+    expect(
+      (await asAdmin(`conversations person=${bob.split(':')[1]}`)).text.match(/telegram:\S+ telegram/g),
+    ).toHaveLength(1);
+    expect((await asAdmin('audit person=admins')).text).toContain('is a group');
+  });
+
   test('names a mistaken filter', async () => {
     expect((await asAdmin('audit since=2027-02-30')).text).toContain('since: write a day');
   });
