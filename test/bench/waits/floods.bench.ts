@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished, test } from 'vitest';
 import { startToolServer } from '../../fakes/tool-server.ts';
 import { gate } from '../../support/deployment.ts';
-import { format, sizes } from '../support/figures.ts';
+import { sizes } from '../support/figures.ts';
 import { deployOnRig, PACED } from '../support/rig.ts';
 import { elapsedMs, stopwatch } from '../support/waits.ts';
 
 const BETWEEN_TURNS_MS = 100;
+const BETWEEN_ARRIVALS_MS = 20;
 
 async function setUp(title, configure) {
   const errand = await deployOnRig({ configure });
@@ -21,43 +22,47 @@ async function setUp(title, configure) {
   }
   await time('With nothing else going on', 0, bystander, { withCpu: false });
 
-  /** Times other people's turns once `count` of these are in. Returns those, answered or not. */
-  async function during(label, count, options) {
-    const turns = Array.from({ length: count }, () => rig.ask(options));
-    await Promise.all(turns.map((turn) => turn.acknowledged));
-    const note = () => `${format(turns.filter((turn) => !turn.answeredAt).length)} of them were still open afterwards`;
-    await time(label, count, bystander, { runs: 10, warmUps: 0, withCpu: false, note });
-    return turns;
-  }
+  const during = (label, size, note) => time(label, size, bystander, { runs: 10, warmUps: 0, withCpu: false, note });
   return { rig, during };
 }
 
-const allAnswered = (turns) => Promise.all(turns.map((turn) => turn.answered));
-
 test('floods', async () => {
   const { rig, during } = await setUp("Other people's turns during one person's flood, with a paced model");
+  async function flood(label, count, options) {
+    const turns = Array.from({ length: count }, () => rig.ask({ ...options, ...PACED }));
+    await Promise.all(turns.map((turn) => turn.acknowledged));
+    await during(label, count, () => `${turns.filter((turn) => !turn.answeredAt).length} were still open afterwards`);
+    return turns;
+  }
+
   for (const count of sizes(50)) {
-    await allAnswered(await during('Messages in as many threads', count, { person: `UWIDE${count}`, ...PACED }));
+    const turns = await flood('Messages in as many threads', count, { person: `UWIDE${count}` });
+    await Promise.all(turns.map((turn) => turn.answered));
   }
   // One thread's turns run in order, so these would take minutes to end, and are left behind.
   for (const count of sizes(50)) {
     const [{ thread }] = await rig.run(1, 1);
-    await during('Messages in one thread', count, { person: `UDEEP${count}`, thread, ...PACED });
+    await flood('Messages in one thread', count, { person: `UDEEP${count}`, thread });
   }
 });
 
 test('a server that hangs', async () => {
   let recovery;
-  const run = ({ id }) => recovery.opened.then(() => `Its receipt is RCPT${id}X.`);
-  const server = await startToolServer({ tools: { track_parcel: { run } } });
+  const server = await startToolServer({
+    tools: { track_parcel: { run: () => recovery.opened.then(() => 'Found.') } },
+  });
   onTestFinished(server.close);
-  const { during } = await setUp("Other people's turns while one tool server hangs", (config) => {
+  const { rig, during } = await setUp("Other people's turns while one tool server hangs", (config) => {
     config.servers.parcels = { url: server.url };
     config.bots.main.tools['parcels/track_parcel'] = { confirm: false, readOnly: true };
   });
-  for (const count of sizes(50)) {
+  for (const count of sizes(30)) {
     recovery = gate();
-    await during('Turns that call it', count, { tool: 'track_parcel' });
+    // They come one by one, as from many people, since a burst would share its jobs.
+    for (let sent = 0; sent < count; sent++) {
+      await Promise.all([rig.ask({ tool: 'track_parcel' }).acknowledged, sleep(BETWEEN_ARRIVALS_MS)]);
+    }
+    await during('Turns that call it', count);
     recovery.open();
   }
 });

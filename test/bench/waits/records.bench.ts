@@ -1,10 +1,11 @@
 import { expect, test, vi } from 'vitest';
 import { calls } from '../../fakes/model.ts';
 import { startFakeSlack } from '../../fakes/slack.ts';
+import { asAdmin } from '../../mcp/clients.ts';
 import { deploy, report } from '../../support/deployment.ts';
 import { scaled } from '../support/figures.ts';
 import { storeRecords } from '../support/records.ts';
-import { appears, ONCE, stopwatch } from '../support/waits.ts';
+import { appears, ONCE, soon, stopwatch } from '../support/waits.ts';
 
 const FEW = { runs: 3, warmUps: 1 };
 
@@ -19,7 +20,6 @@ const COMMANDS = {
   'audit tool=orders/tool_7 outcome=failed': 'newest',
   'audit outcome=unknown': 'No record',
   'audit person=slack:UABSENT': 'No record',
-  'audit export=csv': 'newest',
   conversations: 'slack:C',
   'conversations channel=slack:C7': 'slack:C7',
   'conversations channel=slack:CABSENT': 'No',
@@ -34,9 +34,9 @@ const PAGES = [
   'bots/main/tools',
 ];
 
-async function consoleCookie({ platform, url }) {
-  const [link] = (await platform.direct('admin').command('admin', 'console')).buttons;
-  const headers = { origin: url };
+async function consoleCookie(errand) {
+  const [link] = (await asAdmin(errand, 'console')).buttons;
+  const headers = { origin: errand.url };
   const signedIn = await fetch(link.url, { method: 'POST', headers, body: new URLSearchParams(), redirect: 'manual' });
   return signedIn.headers.get('set-cookie').split(';')[0];
 }
@@ -57,8 +57,12 @@ test('many records', async () => {
     const { chat } = await errand.ask(calls(['get_order', { id: 'A1' }]), report);
     await appears(chat, 'shipped');
   }
-  async function command(line, expected) {
-    expect((await errand.platform.direct('admin').command('admin', line)).text).toContain(expected);
+  const command = async (line, expected) => expect((await asAdmin(errand, line)).text).toContain(expected);
+  async function exportCsv() {
+    const { files } = errand.platform;
+    const before = files.size;
+    await asAdmin(errand, 'audit export=csv');
+    await soon(() => files.size > before);
   }
   async function visit(path) {
     const response = await fetch(`${errand.url}/console/${path}`, { headers });
@@ -79,5 +83,6 @@ test('many records', async () => {
       await time(`/errand ${line}`, size, () => command(line, expected), FEW);
     }
     for (const path of PAGES) await time(`/console/${path}`, size, () => visit(path), FEW);
+    await time('/errand audit export=csv, 8 MB', size, exportCsv, ONCE);
   }
 });
