@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
 import { startToolServer } from '../fakes/tool-server.ts';
 import { shown } from '../support/deployment.ts';
@@ -48,14 +48,20 @@ beforeAll(async () => {
   await direct.say('bob', `${MARKUP} ${errand.model.script(calls(['get_order', { id: MARKUP }]), answer).cue}`);
   await shown(direct, 'Shipped');
   await (await errand.askForRefund()).chat.button('Approve');
-  page = await signIn('admin');
+  page = await newPage();
+  await signIn('admin', page);
 });
 
 describe('signing in', () => {
+  let visitor;
+  beforeAll(async () => {
+    visitor = await newPage();
+  });
+  afterEach(() => visitor.context().clearCookies());
+
   test('takes a link that only an admin gets, which opening does not spend and using does', async () => {
     expect(await linkFor('alice')).toBeUndefined();
     const link = await linkFor('admin');
-    const visitor = await newPage();
     expect((await fetch(link)).status).toBe(200);
     await visitor.goto(link);
     await visitor.keyboard.press('Tab');
@@ -76,21 +82,20 @@ describe('signing in', () => {
 
   test('ends for an admin who is removed, and their unused link dies too', async () => {
     await asAdmin(`admin add ${errand.platform.people.bob}`);
-    const removed = await signIn('bob');
-    await removed.goto(await linkFor('bob'));
+    await signIn('bob', visitor);
+    await visitor.goto(await linkFor('bob'));
     await asAdmin(`admin remove ${errand.platform.people.bob}`);
-    await follow('button', 'Sign in', removed);
-    expect(await content(removed)).toContain('no longer works');
-    expect((await removed.goto('audit')).status()).toBe(401);
-    expect(await removed.context().cookies()).toEqual([]);
+    await follow('button', 'Sign in', visitor);
+    expect(await content(visitor)).toContain('no longer works');
+    expect((await visitor.goto('audit')).status()).toBe(401);
+    expect(await visitor.context().cookies()).toEqual([]);
   });
 
   test('works for the operator, from a shell', async () => {
     const [link] = (await errand.cli(['console'])).stdout.match(/http\S+/);
-    const operator = await newPage();
-    await operator.goto(link);
-    await follow('button', 'Sign in', operator);
-    expect(await operator.title()).toBe('Overview · Errand');
+    await visitor.goto(link);
+    await follow('button', 'Sign in', visitor);
+    expect(await visitor.title()).toBe('Overview · Errand');
   });
 });
 
@@ -190,10 +195,11 @@ describe("a bot's pages", () => {
 });
 
 test('no page is wider than a phone, and dark is dark', async () => {
-  const phone = await signIn('admin', { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
+  await page.setViewportSize({ width: 360, height: 700 });
+  await page.emulateMedia({ colorScheme: 'dark' });
   for (const path of PAGES) {
-    await phone.goto(path);
-    expect(await phone.evaluate('document.documentElement.scrollWidth'), path).toBe(360);
+    await page.goto(path);
+    expect(await page.evaluate('document.documentElement.scrollWidth'), path).toBe(360);
   }
-  expect(await phone.evaluate('getComputedStyle(document.body).backgroundColor')).toBe('rgb(16, 18, 24)');
+  expect(await page.evaluate('getComputedStyle(document.body).backgroundColor')).toBe('rgb(16, 18, 24)');
 });

@@ -40,8 +40,8 @@ export function useConsole(configure) {
   afterAll(() => Promise.all([browser?.close(), proxy?.close()]));
 
   /** A browser with no cookies. Whatever a page loads from elsewhere, or its policy blocks, fails the test. */
-  async function newPage(options) {
-    const page = await (await browser.newContext({ baseURL: `${proxy.url}/console/`, ...options })).newPage();
+  async function newPage() {
+    const page = await (await browser.newContext({ baseURL: `${proxy.url}/console/` })).newPage();
     page.setDefaultTimeout(20_000);
     page.on('request', (sent) => sent.url().startsWith(proxy.url) || complaints.push(sent.url()));
     page.on('pageerror', (error) => complaints.push(error.message));
@@ -51,12 +51,10 @@ export function useConsole(configure) {
 
   const linkFor = async (who) => (await errand.platform.direct(who).command(who, 'console')).buttons[0]?.url;
 
-  async function signIn(who, options) {
-    const page = await newPage(options);
+  async function signIn(who, page) {
     await page.goto(await linkFor(who));
     await page.getByRole('button', { name: 'Sign in' }).click();
     await page.waitForURL('overview');
-    return page;
   }
 
   return { errand, newPage, linkFor, signIn };
