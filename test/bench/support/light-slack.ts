@@ -13,7 +13,8 @@ const streamedText = ({ markdown_text = '', chunks = [] }) =>
 
 /** `onShown` gets a message of the bot's each time that it changes. */
 export function createLightSlack(onShown) {
-  const agent = new Agent({ keepAlive: true });
+  // Idle connections are dropped here before the bot drops them, which could cross with a request.
+  const agent = new Agent({ keepAlive: true, timeout: 2000 });
   const messages = new Map();
   const threads = new Map();
   let lastMicros = 0;
@@ -50,7 +51,7 @@ export function createLightSlack(onShown) {
     'chat.stopStream': (args) => append(messages.get(args.ts), args),
   };
 
-  /** Resolves to whether the bot acknowledged it. */
+  /** Resolves once the bot has acknowledged it. */
   function deliver(botUrl, payload) {
     const body = JSON.stringify(payload);
     const timestamp = Math.floor(Date.now() / 1000);
@@ -60,10 +61,14 @@ export function createLightSlack(onShown) {
       'x-slack-request-timestamp': timestamp,
       'x-slack-signature': `v0=${signature}`,
     };
-    return new Promise((resolve) =>
+    return new Promise((resolve, reject) =>
       request(`${botUrl}/slack/events`, { method: 'POST', agent, headers })
-        .on('response', (response) => resolve(response.resume().statusCode === 200))
-        .on('error', () => resolve(false))
+        .on('response', (response) =>
+          response.resume().statusCode === 200
+            ? resolve()
+            : reject(new Error(`The bot answered ${response.statusCode}`)),
+        )
+        .on('error', reject)
         .end(body),
     );
   }
