@@ -25,7 +25,13 @@ async function startService(errand, name, number) {
 }
 
 describe("Compose's services", () => {
-  const errand = useDeployment({ startPlatform: onSlack, queue: 'redis', start: false });
+  const errand = useDeployment({
+    startPlatform: onSlack,
+    queue: 'redis',
+    start: false,
+    // Calls stay out while new processes start.
+    configure: (config) => Object.assign(config.servers.orders, { timeout: '2m' }),
+  });
   const startAll = (number, ...names) => Promise.all(names.map((name) => startService(errand, name, number)));
   let http, old, workers;
   beforeAll(async () => {
