@@ -86,6 +86,7 @@ html:has(.picker) { scroll-padding-top: 10rem; }
 
 @media (max-width: 52rem) {
   .bar { padding-top: .6rem; }
+  .bar form span { max-width: 22vw; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .bar nav { flex-basis: 100%; order: 1; gap: .6rem; justify-content: space-between; overflow-x: auto; font-size: .84rem; }
   .bar nav a { padding: .7rem 0; outline-offset: -2px; }
   .heading .button, .toolbar button { padding: 0 .7rem; font-size: .87rem; }
