@@ -1,6 +1,6 @@
 // Errand against a bot that keeps nothing. They take turns, round after round, and only ratios within a run count.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { test } from 'vitest';
+import { onTestFinished, test } from 'vitest';
 import { CONTENDERS, installPeer } from './support/contenders.ts';
 import { format, median, percentile, scaled, table } from './support/figures.ts';
 import { PACED } from './support/rig.ts';
@@ -66,16 +66,17 @@ async function speedOf(bot) {
 
 test('peers', async () => {
   installPeer();
+  let bot;
+  onTestFinished(() => bot?.close());
   const results = Object.entries(CONTENDERS).map(([name, start]) => ({ name, start, rounds: [] }));
   for (let round = 1; round <= ROUNDS; round++) {
     for (const result of results) {
-      const bot = await result.start();
-      try {
-        result.rounds.push(await speedOf(bot));
-        if (round === ROUNDS) result.crash = await crash(bot);
-      } finally {
-        await bot.close();
-      }
+      console.error(`Round ${round} of ${ROUNDS}: ${result.name}`);
+      bot = await result.start();
+      result.rounds.push(await speedOf(bot));
+      if (round === ROUNDS) result.crash = await crash(bot);
+      await bot.close();
+      bot = undefined;
     }
   }
 
