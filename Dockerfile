@@ -16,8 +16,8 @@ COPY --from=build /app/prisma/migrations /app/prisma/migrations
 COPY --from=build /app/dist /app/dist
 # The demo bot's knowledge.
 COPY docs /app/docs
-RUN chmod +x /app/dist/bin/errand.js \
-  && ln -s /app/dist/bin/errand.js /usr/local/bin/errand \
+RUN chmod +x /app/dist/bundle/errand.js \
+  && ln -s /app/dist/bundle/errand.js /usr/local/bin/errand \
   && install -d -o node -g node /config /backups
 
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000

@@ -52,7 +52,8 @@ services:
     restart: unless-stopped
     shm_size: 256mb
     # Failed statements and their details would put what people wrote into the log.
-    command: [postgres, -c, max_connections=300, -c, jit=off, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
+    command:
+      [postgres, -c, max_connections=300, -c, jit=off, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_USER: errand
       POSTGRES_DB: errand

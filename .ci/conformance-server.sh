@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 npm run -s build
-errand=$PWD/dist/bin/errand.js
+errand=$PWD/dist/bundle/errand.js
 unanswerable=$PWD/.ci/conformance-server.yaml
 
 # The other scenarios need the suite's own sample tools, prompts or resources, or what a bot does not offer, such as sessions.

@@ -9,7 +9,7 @@ import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
-const BIN = fileURLToPath(new URL('../dist/bin/errand.js', import.meta.url));
+const BIN = fileURLToPath(new URL('../dist/bundle/errand.js', import.meta.url));
 const ANSWER = { choices: [{ index: 0, delta: { content: 'Hello.' }, finish_reason: 'stop' }] };
 
 /** The body of the first request, when `listed` holds each `{ server, tool }` and someone says hello. */

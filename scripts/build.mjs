@@ -1,4 +1,4 @@
-// Builds what is out of date: Prisma's client, then dist/. Standard output is left to the command that follows.
+// Builds what is out of date: Prisma's client, then dist/, which holds the modules and the bundled command. Standard output is left to the command that follows.
 import { spawnSync } from 'node:child_process';
 import { constants, existsSync, openSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -32,6 +32,16 @@ function lock() {
   else spawnSync('flock', ['3'], { stdio: ['ignore', 2, 2, openSync('.', 'r')] });
 }
 
+// Finding and loading each module by itself would be a third of every start, which people wait for after a crash.
+const BUNDLE = {
+  input: { errand: 'bin/errand.ts', 'thread-entry': 'src/documents/thread-entry.ts' },
+  platform: 'node',
+  // These find their own files at run time, or are optional native add-ons.
+  external: [/^pdfjs-dist/, 'pg-native', 'msgpackr-extract', 'zlib-sync', 'bufferutil', 'utf-8-validate'],
+  logLevel: 'silent',
+  output: { dir: 'dist/bundle', keepNames: true, comments: { legal: true, jsdoc: false, annotation: false } },
+};
+
 const STEPS = [
   {
     stamp: 'src/store/generated/.built',
@@ -43,10 +53,11 @@ const STEPS = [
   {
     stamp: 'dist/.built',
     sources: ['bin', 'src', 'adapters', 'workers', 'examples', 'tsconfig.json'],
-    build() {
+    async build() {
       runTool('tsc', ['--noCheck']);
       const stale = filesIn('dist').filter((file) => !existsSync(file.replace(/\.js$/, '.ts')));
       for (const file of stale) rmSync(join('dist', file), { recursive: true, force: true });
+      await (await import('rolldown')).build(BUNDLE);
     },
   },
 ];
@@ -59,7 +70,7 @@ if (STEPS.some(isOutOfDate)) {
     if (!isOutOfDate(step)) continue;
     // The stamp bears the time of the start, so that a file saved during the build is built next time.
     const startedAt = (Date.now() + 1) / 1000;
-    step.build();
+    await step.build();
     writeFileSync(step.stamp, '');
     utimesSync(step.stamp, startedAt, startedAt);
   }

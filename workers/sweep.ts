@@ -32,7 +32,7 @@ export async function sweep({ database, session, log }: Core, attendant: Attenda
   let tidiedAt = Date.now();
   do {
     try {
-      const busy = attendant.busyWith();
+      const busy = [...attendant.visiting.keys()];
       const room = Math.max(0, options.concurrency - busy.length);
       const due = await database.run(DUE, options.within, busy, session.presence().id, room);
       for (const { id } of due) void attendant.attend(id);

@@ -7,8 +7,8 @@ import { sweep } from './sweep.ts';
 
 export const TURNS = 'turns';
 
-/** A turn mostly waits for a model or a tool, so one process takes many. */
-const CONCURRENCY = 200;
+/** A turn mostly waits, so one process takes enough of them that those stuck on a slow server leave room for the rest. */
+const CONCURRENCY = 2000;
 /** Longer than a call's default time-out, and shorter than the 30 s after which orchestrators kill. */
 const DRAIN_MS = 20_000;
 
@@ -21,7 +21,8 @@ export function startWorkers(core: Core, queues: Queues): { close(): Promise<voi
   const worker = queues.work(
     TURNS,
     async (conversation) => {
-      if (serves(conversation)) await attendant.attend(conversation);
+      // What a full worker leaves, a sweep with room finds.
+      if (serves(conversation) && attendant.visiting.size < CONCURRENCY) await attendant.attend(conversation);
     },
     CONCURRENCY,
   );

@@ -1,5 +1,5 @@
 // The buttons and forms by which the requester answers a tool server's question. Only they get to see it.
-import { splitToolId } from '../approvals/call.ts';
+
 import { callInNeed, meetNeed } from '../approvals/needs.ts';
 import type { Button, CardSection, FormValues, Reply } from '../channel/content.ts';
 import type { Action, ActionContext } from '../commands/action.ts';
@@ -7,6 +7,7 @@ import { say } from '../commands/reply.ts';
 import { UserError } from '../support/errors.ts';
 import { cut } from '../support/text.ts';
 import { ANSWER_VERB, inquiryIn } from '../tools/ask.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { Answer, Question } from '../tools/question.ts';
 
 export const REPLY_VERB = 'question-reply';

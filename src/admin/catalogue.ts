@@ -1,9 +1,10 @@
 // The servers' tools, as admin commands name them.
+
 import type { Caller } from '../commands/action.ts';
 import type { Core } from '../core.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
-import { splitId } from '../tools/bot-tools.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { ServerCatalogue } from '../tools/tool.ts';
 import { named } from './changes/named.ts';
 import { codes } from './wording.ts';
@@ -40,9 +41,9 @@ export function toolsNamed(typed: string, ids: string[]): string[] {
   if (ids.includes(typed)) return [typed];
   const isFull = typed.includes('/');
   const isPrefix = isFull && typed.endsWith('*');
-  const found = ids.filter((id) => (isPrefix ? id.startsWith(typed.slice(0, -1)) : splitId(id)[1] === typed));
+  const found = ids.filter((id) => (isPrefix ? id.startsWith(typed.slice(0, -1)) : splitToolId(id).name === typed));
   if (found.length > 1 && !isPrefix) throw new UserError(`Say which: ${codes(found)}.`);
   if (found.length > 0) return found;
-  const hint = didYouMean(typed, isFull ? ids : ids.map((id) => splitId(id)[1]));
+  const hint = didYouMean(typed, isFull ? ids : ids.map((id) => splitToolId(id).name));
   throw new UserError(`There is no tool "${typed}".${hint} See \`/errand tool list\`.`);
 }

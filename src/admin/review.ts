@@ -1,4 +1,5 @@
 // A tool that changed on its server waits until an admin has seen the difference and accepted it.
+
 import { z } from 'zod';
 import { identityOf } from '../access/people.ts';
 import { findCall } from '../approvals/find-calls.ts';
@@ -15,7 +16,7 @@ import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
 import { cut } from '../support/text.ts';
-import { splitId } from '../tools/bot-tools.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { ToolChange } from '../tools/tool.ts';
 import { listedTools } from './catalogue.ts';
 import { HOUR_MS, stepState } from './steps.ts';
@@ -59,7 +60,7 @@ async function withdrawOpenCalls(core: Core, { id: tool, fingerprint }: ToolChan
 }
 
 async function noticeOf(core: Core, change: ToolChange): Promise<Outgoing[]> {
-  const [server] = splitId(change.id);
+  const { server } = splitToolId(change.id);
   const { allowed, windowMs } = NOTICES_PER_SERVER;
   const { count } = await core.counters.add(`tool-notices:${server}`, 1, new Date(Date.now() + windowMs));
   if (count > allowed + 1) return [];

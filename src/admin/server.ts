@@ -4,7 +4,7 @@ import type { Action, Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import type { ServerSettings } from '../settings/schema.ts';
-import { splitId } from '../tools/bot-tools.ts';
+import { splitToolId } from '../tools/ids.ts';
 import { SignInNeeded } from '../tools/tool.ts';
 import { botOrMain, suggestBots } from './bot-argument.ts';
 import { named } from './changes/named.ts';
@@ -149,7 +149,7 @@ const remove = command({
   async run({ server: name }, { core, settings }) {
     named('server', name, settings.servers);
     const users = Object.values(settings.bots).filter(({ tools }) =>
-      Object.keys(tools).some((id) => splitId(id)[0] === name),
+      Object.keys(tools).some((id) => splitToolId(id).server === name),
     );
     const text = `Its key and standing permissions go with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`;
     const action = `server-remove:${await removals.save(core, name)}`;

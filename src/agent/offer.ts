@@ -1,8 +1,8 @@
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
-import { splitToolId } from '../approvals/call.ts';
 import { isOpenTo } from '../approvals/policy.ts';
 import { cut } from '../support/text.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { Tool } from '../tools/tool.ts';
 import { builtIn } from './built-in.ts';
 import { visibleCalls } from './memory.ts';

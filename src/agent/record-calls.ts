@@ -1,6 +1,6 @@
 import type { LanguageModelV3ToolCallPart } from '@ai-sdk/provider';
 import { identityOf } from '../access/people.ts';
-import { type Call, mayHaveRun, splitToolId } from '../approvals/call.ts';
+import { type Call, mayHaveRun } from '../approvals/call.ts';
 import { afterMove } from '../approvals/moves.ts';
 import { voteByPermission } from '../approvals/permissions.ts';
 import { saveTurn } from '../conversation/save-turn.ts';
@@ -10,6 +10,7 @@ import { clean } from '../store/clean.ts';
 import { isObject } from '../support/json.ts';
 import { allEnded } from '../support/promises.ts';
 import { randomToken } from '../support/token.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { Tool } from '../tools/tool.ts';
 import { dispatch, expiryOf } from './dispatch.ts';
 import { callableTools } from './offer.ts';

@@ -1,4 +1,4 @@
-import { type Call, isSettled, needsPerson, splitToolId } from '../approvals/call.ts';
+import { type Call, isSettled, needsPerson } from '../approvals/call.ts';
 import { groupIntoCards } from '../approvals/card.ts';
 import { shareCard } from '../approvals/share.ts';
 import type { Answer, Task } from '../channel/content.ts';
@@ -9,6 +9,7 @@ import { type Turn, textOf } from '../conversation/turn.ts';
 import { adapterFor } from '../core.ts';
 import { cut, fillIn } from '../support/text.ts';
 import { randomToken } from '../support/token.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { Stretch } from './run.ts';
 
 /** Beyond either of these, an answer is easier to read as a file. */

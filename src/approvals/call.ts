@@ -82,8 +82,3 @@ export const backupAt = ({ status, approval: { backup }, createdAt }: Call): num
 /** When something happens to it if nobody acts. */
 export const deadlineOf = (call: Call): number =>
   Math.min(backupAt(call), call.expiresAt ? Date.parse(call.expiresAt) : Number.POSITIVE_INFINITY);
-
-export const splitToolId = (id: string) => ({
-  server: id.slice(0, Math.max(0, id.indexOf('/'))),
-  name: id.slice(id.indexOf('/') + 1),
-});

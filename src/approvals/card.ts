@@ -1,8 +1,9 @@
 import { type Button, CARD_LIMITS, type Card, type CardSection } from '../channel/content.ts';
 import type { Settings } from '../settings/schema.ts';
 import { cut } from '../support/text.ts';
+import { splitToolId } from '../tools/ids.ts';
 import { fieldsOf, fitFields, reveal, sizeOf } from './arguments.ts';
-import { type Approval, type Call, splitToolId } from './call.ts';
+import type { Approval, Call } from './call.ts';
 import type { NamedCall } from './find-calls.ts';
 import { describeState } from './state.ts';
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { botFor } from '../agent/bots.ts';
-import { splitToolId } from '../approvals/call.ts';
 import { isOpenTo } from '../approvals/policy.ts';
 import type { Reply } from '../channel/content.ts';
 import { startTurn } from '../channel/inbox.ts';
@@ -8,6 +7,7 @@ import { UserError } from '../support/errors.ts';
 import type { JsonObject } from '../support/json.ts';
 import { cut, didYouMean } from '../support/text.ts';
 import { randomToken } from '../support/token.ts';
+import { splitToolId } from '../tools/ids.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Action, Caller } from './action.ts';
 import { command, requireMember } from './command.ts';

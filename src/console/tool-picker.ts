@@ -1,11 +1,12 @@
 import { html } from 'hono/html';
 import { type ListedTool, listedTools } from '../admin/catalogue.ts';
-import { isOn, overlaid, setTool, switchTools } from '../admin/changes/tools.ts';
+import { isOn, setTool, switchTools } from '../admin/changes/tools.ts';
 import { botNamed } from '../agent/bots.ts';
 import { reveal } from '../approvals/arguments.ts';
 import { counted } from '../reports/format.ts';
 import type { BotSettings } from '../settings/schema.ts';
 import { cut } from '../support/text.ts';
+import { overlaid } from '../tools/ids.ts';
 import type { Visit } from './visit.ts';
 import { badge, empty } from './widgets.ts';
 

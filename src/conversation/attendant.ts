@@ -13,7 +13,8 @@ import type { Turn } from './turn.ts';
 export interface Attendant {
   /** Does all that can be done in a conversation now. Never rejects: what is left undone, the sweep finds. */
   attend(conversation: string): Promise<void>;
-  busyWith(): string[];
+  /** By conversation. */
+  visiting: ReadonlyMap<string, unknown>;
   /** Resolves when the conversations under way have been left. */
   idle(): Promise<void>;
   /** Begins no more turns, and resolves when those under way have ended. */
@@ -104,7 +105,7 @@ export function createAttendant(core: Core): Attendant {
       visit.done = stay(conversation, visit);
       await visit.done;
     },
-    busyWith: () => [...visits.keys()],
+    visiting: visits,
     idle,
     drain() {
       draining = true;

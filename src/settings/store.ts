@@ -37,6 +37,9 @@ const READ_NEWER = statement<{ version: number; document: SettingsDocument; keyC
   'SELECT version, document, "keyCheck" FROM "Settings" WHERE version > $1',
 );
 
+/** Deleting a bot deletes its knowledge in the same transaction. */
+const TRANSACTION = { maxWait: 10_000, timeout: 60_000 };
+
 type Rewrite = (before: SettingsDocument, transaction: Prisma.TransactionClient) => Promise<SettingsDocument>;
 
 export async function openSettings(database: Database, vault: Vault, signals: Signals): Promise<SettingsStore> {
@@ -66,7 +69,7 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
       await transaction.settingsChange.createMany({ data: changes.map((change) => recordOf(author, change)) });
       await keepRowsInStep(transaction, before, after);
       return changes;
-    });
+    }, TRANSACTION);
     await reload();
     if (changes.length > 0) await signals.send('settings');
     return changes;

@@ -1,11 +1,11 @@
 import { hasAccounts, isPersonal } from '../accounts/account.ts';
 import { signInAdvice } from '../accounts/keyring.ts';
-import { splitToolId } from '../approvals/call.ts';
 import type { BotSettings, Settings, ToolSettings } from '../settings/schema.ts';
 import { adaptDefinition } from './adapt.ts';
 import { type CallParts, callTool } from './call.ts';
 import type { Catalogue } from './catalogue.ts';
 import { credentialProblem } from './credential.ts';
+import { overlaid, splitToolId } from './ids.ts';
 import { offeredName } from './names.ts';
 import { findServer, type NamedServer } from './server.ts';
 import { SIGN_IN, type SignInParts, signInTool } from './sign-in-tool.ts';
@@ -15,15 +15,9 @@ type Parts = CallParts & SignInParts & { catalogue: Catalogue; noteUse(named: Na
 
 export const NO_TOOLS = 'No tools were found on it. Check its url, and what its key is allowed to see.';
 
-export function splitId(id: string): [server: string, tool: string] {
-  const { server, name } = splitToolId(id);
-  return [server, name];
-}
-
 /** Undefined when the bot does not have the tool. */
 export function toolSettingsOf(bot: BotSettings, server: string, tool: string): ToolSettings | undefined {
-  const [all, own] = [bot.tools[`${server}/*`], bot.tools[`${server}/${tool}`]];
-  const settings = (all ?? own) && { ...all, ...own };
+  const settings = overlaid(bot.tools, `${server}/${tool}`);
   return settings?.enabled === false || !bot.enabled ? undefined : settings;
 }
 

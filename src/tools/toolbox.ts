@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasAccounts, isPersonal, SHARED } from '../accounts/account.ts';
 import { createKeyring, signInAdvice } from '../accounts/keyring.ts';
-import { splitToolId } from '../approvals/call.ts';
 import type { BotSettings, ServerSettings, Settings } from '../settings/schema.ts';
 import type { SettingsStore } from '../settings/store.ts';
 import type { Database } from '../store/database.ts';
@@ -17,6 +16,7 @@ import { createCatalogue } from './catalogue.ts';
 import { describeChange } from './change.ts';
 import { denialIn, type Endpoint } from './connection.ts';
 import { type Credential, credentialOf } from './credential.ts';
+import { splitToolId } from './ids.ts';
 import { ANONYMOUS } from './listers.ts';
 import { listTools } from './listing.ts';
 import { createPool } from './pool.ts';

@@ -23,7 +23,8 @@ export function createFaults({ errand, running, start, redis, dataDir, databaseU
   async function fell(name, signal) {
     const [owner] = await query(databaseUrl, OWNER, presenceLock, name);
     // The worst moment is while it has a write out.
-    for (let tries = 0; tries < 200 && (await query(databaseUrl, WRITING, owner?.id)).length === 0; tries++) await sleep(20);
+    for (let tries = 0; tries < 200 && (await query(databaseUrl, WRITING, owner?.id)).length === 0; tries++)
+      await sleep(20);
     const fellAt = Date.now();
     running.get(name).signal(signal);
     const holds = async () =>

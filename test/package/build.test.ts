@@ -11,6 +11,8 @@ test('builds that race do the work once, in silence, and a later one drops what 
   for (const path of ['package.json', 'tsconfig.json', 'prisma.config.ts', 'prisma/schema', 'src/support']) {
     fs.cpSync(path, join(cwd, path), { recursive: true });
   }
+  for (const entry of ['bin/errand.ts', 'src/documents/thread-entry.ts'])
+    fs.cpSync('src/support/errors.ts', join(cwd, entry));
   fs.symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'));
   const build = () => promisify(execFile)(process.execPath, [resolve('scripts/build.mjs')], { cwd });
   const builtAt = (name) => fs.statSync(join(cwd, 'dist/src/support', name), { throwIfNoEntry: false })?.mtimeMs;

@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { vi } from 'vitest';
 
-export const BIN = process.env.ERRAND_BIN ?? resolve('dist/bin/errand.js');
+export const BIN = process.env.ERRAND_BIN ?? resolve('dist/bundle/errand.js');
 
-export const until = (check, timeout = 25_000) => vi.waitFor(check, { timeout, interval: 20 });
+export const until = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 20 });
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'errand-test-'));

@@ -1,23 +1,15 @@
 import type { SettingsDocument } from '../../settings/schema.ts';
 import { UserError } from '../../support/errors.ts';
-import { splitId } from '../../tools/bot-tools.ts';
+import { overlaid, wildcardOf } from '../../tools/ids.ts';
 import { type BotDocument, botIn } from './bots.ts';
 
 type Tools = NonNullable<BotDocument['tools']>;
 export type ToolDocument = Tools[string];
 
-export const wildcardOf = (id: string) => `${splitId(id)[0]}/*`;
-
 function toolsIn(document: SettingsDocument, name: string): Tools {
   const bot = botIn(document, name);
   bot.tools ??= {};
   return bot.tools;
-}
-
-/** A tool's own settings over those of `server/*`. Undefined when neither is written. */
-export function overlaid<Tool extends object>(tools: Record<string, Tool>, id: string): Tool | undefined {
-  const [all, own] = [tools[wildcardOf(id)], tools[id]];
-  return all && own ? { ...all, ...own } : (all ?? own);
 }
 
 export function isOn(tools: Record<string, { enabled?: boolean }>, id: string): boolean {
