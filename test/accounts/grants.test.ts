@@ -8,7 +8,9 @@ import { SignInNeeded } from '../../src/tools/tool.ts';
 import { signInAt, startProtectedServer } from '../fakes/oauth-server.ts';
 import { gate } from '../support/deployment.ts';
 import { until } from '../support/errand.ts';
-import { database, logged, start } from '../tools/set-up.ts';
+import { database, logged, start, useToolboxes } from '../tools/set-up.ts';
+
+useToolboxes();
 
 async function setUp(options = {}, auth = {}) {
   const shop = await startProtectedServer({ tools: {}, ...options });

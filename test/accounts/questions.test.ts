@@ -5,7 +5,9 @@ import { contentOf, fieldsOf } from '../../src/accounts/question-form.ts';
 import { inquiryIn } from '../../src/tools/ask.ts';
 import { readQuestion } from '../../src/tools/question.ts';
 import { gate } from '../support/deployment.ts';
-import { serve, start } from '../tools/set-up.ts';
+import { serve, start, useToolboxes } from '../tools/set-up.ts';
+
+useToolboxes();
 
 const formAsking = (message) => ({
   message,

@@ -9,6 +9,10 @@ const AT_ONCE = 8;
 /** Housekeeping that a turn does a varying number of times, and that records nothing of it. */
 const NOT_A_STEP = ['claim', 'read-outbox', 'remember-progress'];
 
+const UNFINISHED = `SELECT conversation.*, (SELECT json_agg(entry) FROM "Outbox" entry WHERE "conversationId" = conversation.id) AS outbox,
+  (SELECT json_agg(turn.status) FROM "Turn" turn WHERE "conversationId" = conversation.id) AS turns
+  FROM "Conversation" conversation WHERE "wakeAt" IS NOT NULL`;
+
 /**
  * Takes a turn with a read, a card and a write, freezes it just before or just after its nth write to the database,
  * kills the process there, and does that for every n.
@@ -68,10 +72,7 @@ export function crashContract(options) {
       return turn;
     }
 
-    const settled = () =>
-      until(async () =>
-        expect(await errand.sql('SELECT id FROM "Conversation" WHERE "wakeAt" IS NOT NULL')).toEqual([]),
-      );
+    const settled = () => until(async () => expect(await errand.sql(UNFINISHED)).toEqual([]));
     await restart();
     const undisturbed = begin();
     await undisturbed.done;

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { writeConfigFile } from '../../src/settings/file.ts';
 import { settingsSchema } from '../../src/settings/schema.ts';
-import { open } from './set-up.ts';
+import { open, useSettings } from './set-up.ts';
+
+useSettings();
 
 const SECRETS = ['token', 'value', 'clientSecret', 'apiKey'];
 const SECRET = 'never-exported';

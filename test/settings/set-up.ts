@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, beforeAll } from 'vitest';
 import { readConfigFile } from '../../src/settings/file.ts';
 import { openSettings } from '../../src/settings/store.ts';
 import { openDatabase } from '../../src/store/database.ts';
@@ -9,12 +9,20 @@ import { createLog } from '../../src/support/log.ts';
 import { scratchFolder } from '../support/errand.ts';
 import { createDatabase } from '../support/services.ts';
 
-export const folder = scratchFolder();
-const database = openDatabase(await createDatabase(), createLog('silent'));
-afterAll(async () => {
-  rmSync(folder, { recursive: true });
-  await database.close();
-});
+export let folder;
+let database;
+
+/** Gives the calling file a folder and a database of its own. */
+export function useSettings() {
+  beforeAll(async () => {
+    folder = scratchFolder();
+    database = openDatabase(await createDatabase(), createLog('silent'));
+  });
+  afterAll(async () => {
+    rmSync(folder, { recursive: true });
+    await database.close();
+  });
+}
 
 export function read(text, name = 'errand.yaml') {
   writeFileSync(join(folder, name), text);

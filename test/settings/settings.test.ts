@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeConfigFile } from '../../src/settings/file.ts';
-import { folder, open, read } from './set-up.ts';
+import { folder, open, read, useSettings } from './set-up.ts';
+
+useSettings();
 
 const FILE = `admins: [slack:U1, slack:U2]
 servers:

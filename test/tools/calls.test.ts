@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startOrdersServer } from '../../examples/orders-server.ts';
 import { gate } from '../support/deployment.ts';
-import { logged, serve, start } from './set-up.ts';
+import { logged, serve, start, useToolboxes } from './set-up.ts';
+
+useToolboxes();
 
 const never = () => new Promise(() => {});
 const count = (server, method) => server.requests.filter((request) => request === method).length;

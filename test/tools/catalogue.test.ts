@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TICK_MS } from '../../src/tools/refresher.ts';
-import { database, logged, serve, start } from './set-up.ts';
+import { database, logged, serve, start, useToolboxes } from './set-up.ts';
+
+useToolboxes();
 
 const tool = (description = 'Looks it up', rest = {}) => ({ description, run: () => 'done', ...rest });
 const ids = ({ tools }) => tools.map(({ id }) => id);

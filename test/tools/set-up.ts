@@ -13,7 +13,6 @@ import { createDatabase } from '../support/services.ts';
 
 export const logged: string[] = [];
 const log = pino({ level: 'debug' }, { write: (line) => logged.push(line) });
-const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
 const bus = new EventEmitter().setMaxListeners(0);
 const signals = {
   send: async (topic, id) => void bus.emit(topic, id),
@@ -21,14 +20,21 @@ const signals = {
 };
 const vault = createVault('ab'.repeat(32));
 export let database;
+let outbound;
 
-beforeAll(async () => {
-  database = openDatabase(await createDatabase(), log);
-});
-afterAll(async () => {
-  await outbound.close();
-  await database.close();
-});
+/** Gives the calling file a database, a client and a log of its own. */
+export function useToolboxes() {
+  beforeAll(async () => {
+    logged.length = 0;
+    bus.removeAllListeners();
+    outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
+    database = openDatabase(await createDatabase(), log);
+  });
+  afterAll(async () => {
+    await outbound.close();
+    await database.close();
+  });
+}
 
 export async function serve(options) {
   const server = await startToolServer(options);
