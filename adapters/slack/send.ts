@@ -2,6 +2,7 @@ import type { Attempt } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
 import { ignoreRefusal, Unconfirmed } from '../../src/channel/send-error.ts';
 import type { Slack } from './client.ts';
+import type { SlackMessage } from './contents.ts';
 import { isRefusal } from './errors.ts';
 import type { Post } from './render.ts';
 import { findOwnPost, keyOf } from './thread.ts';
@@ -20,7 +21,10 @@ export const stamp = (key: string) => ({ event_type: 'errand_message', event_pay
 
 /** Returns the message's timestamp. */
 export async function post(slack: Slack, to: Address, message: Post, { key, doubts }: Attempt): Promise<string> {
-  const earlier = doubts > 0 && (await findOwnPost(slack, to, (posted) => keyOf(posted) === key));
+  // Slack drops metadata with no more than a warning, so a post that has none is known by its text.
+  const isIt = (posted: SlackMessage) =>
+    keyOf(posted) ? keyOf(posted) === key : Boolean(posted.text?.startsWith(message.text));
+  const earlier = doubts > 0 && (await findOwnPost(slack, to, isIt));
   if (earlier) return earlier;
   const placement = { channel: to.chat, thread_ts: to.thread, metadata: stamp(key), mrkdwn: false, ...NO_PREVIEWS };
   const { ts } = await withPlainFallback(message, (body) => slack.web.chat.postMessage({ ...placement, ...body }));

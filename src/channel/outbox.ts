@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { DUE_OUTBOX, fenced, type Lease } from '../conversation/lease.ts';
 import { NUDGE, SOON } from '../conversation/nudge.ts';
 import type { Core } from '../core.ts';
@@ -44,7 +44,7 @@ export type OutboxEntry = {
 };
 
 export const newEntry = (address: Destination, content: Outgoing, card: string | null = null): OutboxEntry => ({
-  id: randomBytes(10).toString('hex'),
+  id: randomUUID().replaceAll('-', '').slice(-20),
   address,
   content,
   card,
