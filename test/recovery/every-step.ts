@@ -87,6 +87,7 @@ export function crashContract(options) {
       // A turn that shows no progress has fewer steps, and may end before its number comes up.
       await until(() => expect(batch.filter(({ frozen, ended }) => !frozen && !ended)).toHaveLength(0));
       await errand.kill();
+      for (const turn of batch) turn.steps = Number.POSITIVE_INFINITY;
       await restart();
       await Promise.all(batch.map(({ done }) => done));
     }
