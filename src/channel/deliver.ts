@@ -69,7 +69,9 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void>
   const parts = await partsOf(core, entry).catch(asSendFailure);
   for (const part of parts.slice(entry.partsSent)) {
     if (!lease.isHeld()) throw new LeaseLost();
-    await part({ key: `${entry.id}-${entry.partsSent}`, doubts: entry.doubts - 1 }).catch(asSendFailure);
+    // A crash often comes before the send, so it raises a doubt but does not use up the repeats that a platform allows.
+    const doubts = Math.min(entry.doubts - 1, Math.max(1, entry.failures));
+    await part({ key: `${entry.id}-${entry.partsSent}`, doubts }).catch(asSendFailure);
     if (++entry.partsSent === parts.length) break;
     Object.assign(entry, { doubts: 1, failures: 0 });
     await updateEntry(lease, entry);
