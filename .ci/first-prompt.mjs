@@ -39,6 +39,7 @@ export async function firstPrompt(listed) {
   const env = {
     PATH: process.env.PATH,
     HOME: cwd,
+    ERRAND_DATA_DIR: join(cwd, 'data'),
     ERRAND_ALLOW_HOSTS: '127.0.0.1',
     ERRAND_MODEL: 'openai-compatible:fake',
     OPENAI_BASE_URL: `${url}/v1`,
