@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createToolSearch } from '../dist/src/search/tool-search.js';
-import { openRig } from '../test/bench/knowledge-rig.mjs';
+import { openRig } from '../test/bench/support/knowledge-rig.mjs';
 
 const CUTOFF = 10;
 

@@ -1,20 +1,14 @@
 // Knowledge at its largest, measured from inside the process so that the event loop's lag shows.
 import { once } from 'node:events';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { openKnowledge } from '../../dist/src/knowledge/open.js';
-import { readListedSources } from '../../dist/src/knowledge/read-here.js';
-import { createOutbound } from '../../dist/src/net/outbound.js';
-import { openCore } from '../../dist/src/open-core.js';
-import { readEnvironment } from '../../dist/src/settings/environment.js';
-import { Cleanup } from '../../dist/src/support/cleanup.js';
-import { createLog } from '../../dist/src/support/log.js';
-import { scratchFolder } from '../support/errand.ts';
 import { format, percentile, scaled, table } from './support/figures.ts';
+import { openRig } from './support/knowledge-rig.mjs';
 import { document, random, words } from './support/text.ts';
 import { elapsedMs } from './support/waits.ts';
 
@@ -37,31 +31,9 @@ async function startEmbedder(dimensions) {
   return { ERRAND_EMBEDDING_MODEL: 'openai-compatible:arbitrary', OPENAI_BASE_URL: url };
 }
 
-function openCoreIn(folder, variables) {
-  const cleanup = new Cleanup();
-  cleanup.add({ close: () => rmSync(folder, { recursive: true }) });
-  onTestFinished(() => cleanup.close(console.error));
-  return openCore({
-    env: readEnvironment({ ERRAND_DATA_DIR: join(folder, 'data'), ...variables }),
-    log: createLog('warn'),
-    outbound: cleanup.add(createOutbound({ allowHosts: ['127.0.0.1'] })),
-    cleanup,
-    say() {},
-  });
-}
-
-/** Lists a source and reads it, as applying a config file does. */
-async function teach(core, location) {
-  await core.settings.change('bench', (settings) => {
-    settings.bots = { main: { knowledge: [...(settings.bots?.main?.knowledge ?? []), location] } };
-  });
-  await readListedSources(core);
-  await core.knowledge.prepare();
-}
-
 test.for([0, 1536])('knowledge with %i dimensions', async (dimensions) => {
-  const folder = scratchFolder();
-  const core = await openCoreIn(folder, dimensions ? await startEmbedder(dimensions) : {});
+  const { core, folder, teach, close } = await openRig(dimensions ? await startEmbedder(dimensions) : {});
+  onTestFinished(close);
   const passagesPerPart = FILES_PER_PART * PASSAGES_PER_FILE;
   const title = `${format(PARTS * passagesPerPart)} passages, ${dimensions ? `${dimensions} dimensions` : 'words only'}`;
   const row = table(title, ['Step', 'ms', 'CPU ms', 'Event-loop lag p99, ms', 'Longest lag, ms']);
@@ -84,7 +56,7 @@ test.for([0, 1536])('knowledge with %i dimensions', async (dimensions) => {
       lastFile = document(PASSAGES_PER_FILE);
       writeFileSync(join(path, `${file}.md`), lastFile);
     }
-    await measure(`Ingest up to ${format(part * passagesPerPart)}`, () => teach(core, path));
+    await measure(`Ingest up to ${format(part * passagesPerPart)}`, () => teach('main', path));
   }
 
   const restarted = openKnowledge(core);
@@ -103,7 +75,7 @@ test.for([0, 1536])('knowledge with %i dimensions', async (dimensions) => {
   const extra = join(folder, 'extra.md');
   writeFileSync(extra, 'Quokkas are refunded within a fortnight.');
   await measure('Check all files, add one and find it', async () => {
-    await teach(core, extra);
+    await teach('main', extra);
     expect(JSON.stringify(await core.knowledge.search('main', 'quokkas fortnight', 5))).toContain('Quokkas');
   });
 });
