@@ -71,6 +71,8 @@ export async function moveCall(lease: Lease, call: Call, move: Move): Promise<bo
   const { moved } = await lease.write(MOVE, call.id, cleanJson(next));
   if (moved) Object.assign(call, next);
   if (moved && call.card) lease.cardsChanged = true;
+  // The turn may be able to go on after all, and must then do so before any later one.
+  if (!moved) lease.outdated = true;
   return moved;
 }
 
