@@ -5,7 +5,8 @@ import { pick, roll } from './dice.ts';
 
 const KINDS = ['get_order', 'refund_order', 'add_note', 'get_order'];
 export const TURNS_EACH = KINDS.length;
-const PATIENCE_MS = Number(process.env.CHAOS_PATIENCE_MS ?? 150_000);
+/** Without a safeguard, conversations get stuck for good, and waiting for them shows nothing. */
+const PATIENCE_MS = process.env.CHAOS_WITHOUT ? 15_000 : 150_000;
 const TROUBLE = 0.04;
 
 const never = new Promise(() => {});
