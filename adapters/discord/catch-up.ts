@@ -12,13 +12,21 @@ const MAX_AGE_MS = 3 * 24 * 60 * 60_000;
 const HEARD_UNTIL = 'heard-until';
 /** Longer than a dead connection can pass for a live one. */
 const DOUBTFUL_MS = 3 * 60_000;
+/** How far this machine's clock may be ahead of Discord's. */
+const CLOCK_SKEW_MS = 30_000;
 
 const snowflakeAt = (timestamp: number) => String(SnowflakeUtil.generate({ timestamp }));
 
-/** Call while connected and with nothing waiting to be stored, so that the next catch-up need not look further back. */
-export async function noteHeard({ notes }: Host): Promise<void> {
-  await notes.set(HEARD_UNTIL, Math.max(Number(await notes.get(HEARD_UNTIL)), Date.now() - DOUBTFUL_MS));
+/** The next catch-up need not look further back. */
+async function noteHeardUntil({ notes }: Host, time: number): Promise<void> {
+  await notes.set(HEARD_UNTIL, Math.max(Number(await notes.get(HEARD_UNTIL)), time));
 }
+
+/** Call while connected and with nothing waiting to be stored. */
+export const noteHeard = (host: Host) => noteHeardUntil(host, Date.now() - DOUBTFUL_MS);
+
+/** Call once every gap is stored, or each of a series of short sessions would read more than the last. */
+export const noteCaughtUp = (host: Host, connectedAt: number) => noteHeardUntil(host, connectedAt - CLOCK_SKEW_MS);
 
 /** The very first session has missed nothing. */
 async function heardUntil({ notes }: Host): Promise<string> {
@@ -61,11 +69,17 @@ export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
 }
 
 /** Oldest first. It reads backwards, so that in a busy channel it is the oldest messages that are left out. */
-export async function readGap(rest: REST, { channel, after }: Gap, log: Log): Promise<APIMessage[]> {
+export async function readGap(
+  rest: REST,
+  { channel, after }: Gap,
+  log: Log,
+  signal: AbortSignal,
+): Promise<APIMessage[]> {
   const missed: APIMessage[] = [];
   const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
   while (missed.length < MAX_MESSAGES_PER_CHANNEL) {
-    const page = ((await rest.get(Routes.channelMessages(channel), { query }).catch(unlessGone)) ?? []) as APIMessage[];
+    const page = ((await rest.get(Routes.channelMessages(channel), { query, signal }).catch(unlessGone)) ??
+      []) as APIMessage[];
     const news = page.filter(({ id }) => compareSnowflakes(id, after) > 0);
     missed.push(...news);
     const earliest = news[PAGE_SIZE - 1];

@@ -1,9 +1,10 @@
+import { once } from 'node:events';
 import { type Client, Status } from 'discord.js';
 import type { Host } from '../../src/channel/host.ts';
 import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Log } from '../../src/support/log.ts';
 import { pause } from '../../src/support/time.ts';
-import { findGaps, noteHeard, readGap, unlessGone } from './catch-up.ts';
+import { findGaps, type Gap, noteCaughtUp, noteHeard, readGap, unlessGone } from './catch-up.ts';
 import { isFromPerson, type Posted, type Surroundings, toMessage } from './inbound.ts';
 import { isOpenChannel, type Room, replyChains } from './place.ts';
 
@@ -56,13 +57,22 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
     if (message) await insist(() => host.receive(message));
   }
 
-  async function queueGaps() {
+  /** A read may be far back in the rate limit's queue, and the next session must not wait for it. */
+  function readUnlessStopped(gap: Gap) {
+    const stopped = AbortSignal.any([signal]);
+    return Promise.race([readGap(client.rest, gap, log, stopped), once(stopped, 'abort').then(() => [])]);
+  }
+
+  async function queueGaps(connectedAt: number) {
     for (const gap of (await insist(() => findGaps(client, host))) ?? []) {
       enqueue(gap.channel, async () => {
-        const missed = (await insist(() => readGap(client.rest, gap, log))) ?? [];
+        const missed = (await insist(() => readUnlessStopped(gap))) ?? [];
         for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
       });
     }
+    Promise.all(lanes.values())
+      .then(() => (signal.aborted ? undefined : noteCaughtUp(host, connectedAt)))
+      .catch(report);
   }
 
   async function keepCheckpoint() {
@@ -80,7 +90,10 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
     },
     /** A new session replays nothing. Live messages wait until the session knows its guilds and the gaps are queued. */
     catchUp(guildsKnown: Promise<unknown>) {
-      gapsQueued = Promise.all([gapsQueued, guildsKnown]).then(queueGaps).catch(report);
+      const connectedAt = Date.now();
+      gapsQueued = Promise.all([gapsQueued, guildsKnown])
+        .then(() => queueGaps(connectedAt))
+        .catch(report);
     },
     drain: () => gapsQueued.then(() => Promise.all(lanes.values())),
   };
