@@ -96,6 +96,24 @@ test('after downtime, missed messages arrive from any channel, in order and befo
   expect(firstDeliveries.filter((text) => text !== 'new')).toEqual(['question', ...missed, 'live']);
 });
 
+test('a catch-up is not repeated once all of it is stored, and is until then', async () => {
+  const { fake, host, restart } = await startRig();
+  const anHourAgo = Date.now() - 3_600_000;
+  await until(() => host.notes.get('heard-until'));
+  await restart(async () => {
+    await host.notes.set('heard-until', anHourAgo);
+    await fake.thread().say('alice', 'missed', { mention: 'bot' });
+    host.receive.mockRejectedValue(new Error('no database'));
+  });
+  await until(() => host.receive.mock.calls.length > 0);
+  await restart(async () => {
+    expect(await host.notes.get('heard-until')).toBe(anHourAgo);
+    host.receive.mockClear().mockResolvedValue(undefined);
+  });
+  await until(async () => (await host.notes.get('heard-until')) > anHourAgo);
+  expect(host.receive).toHaveBeenCalledWith(expect.objectContaining({ text: 'missed' }));
+});
+
 test('catching up does not go back past a restore', async () => {
   const { fake, host, ask, answer, heard, received, restart } = await startRig();
   const [chat, other] = [fake.thread(), fake.thread()];
