@@ -36,7 +36,10 @@ export function crashContract(options) {
       // A platform may deliver a message twice at once.
       if (turn.conversation && name.startsWith('store-')) return;
       turn.conversation = first;
-      if (++turn.steps !== turn.crashAt) return;
+      // Steps go by name, since a turn that is slow enough to show progress has more of them.
+      const step = `${name} ${turn.steps.filter((earlier) => earlier.startsWith(`${name} `)).length + 1}`;
+      turn.steps.push(step);
+      if (step !== turn.crashAt || turn.survived) return;
       turn.frozen = true;
       return turn.side;
     };
@@ -48,7 +51,7 @@ export function crashContract(options) {
         calls(['refund_order', { id: order.id, amount: 7 }]),
         report,
       );
-      const turn = { cue, crashAt, side, steps: 0, chat, order };
+      const turn = { cue, crashAt, side, steps: [], chat, order };
       cases.push(turn);
       turn.done = (async () => {
         await chat.say('alice', cue, { mention: 'bot' });
@@ -77,24 +80,24 @@ export function crashContract(options) {
     const undisturbed = begin();
     await undisturbed.done;
     await settled();
-    const points = Array.from({ length: undisturbed.steps }, (_, index) => index + 1).flatMap((step) => [
+    const points = undisturbed.steps.flatMap((step) => [
       [step, 'before'],
       [step, 'after'],
     ]);
 
     while (points.length > 0) {
       const batch = points.splice(0, AT_ONCE).map(([step, side]) => begin(step, side));
-      // A turn that shows no progress has fewer steps, and may end before its number comes up.
+      // A turn may end without the step, if only progress calls for it.
       await until(() => expect(batch.filter(({ frozen, ended }) => !frozen && !ended)).toHaveLength(0));
       await errand.kill();
-      for (const turn of batch) turn.steps = Number.POSITIVE_INFINITY;
+      for (const turn of batch) turn.survived = true;
       await restart();
       await Promise.all(batch.map(({ done }) => done));
     }
     await settled();
 
     for (const { chat, order, doubted, crashAt, side } of cases) {
-      const where = `killed ${side} step ${crashAt}`;
+      const where = `killed ${side} ${crashAt}`;
       const unmarked = (text) =>
         postsWith(chat, text).filter((post) => !/possible repeat|may be a repeat/i.test(post.text));
       expect(order.calls('refund_order').length, where).toBeOneOf(doubted ? [0, 1] : [1]);
@@ -106,7 +109,10 @@ export function crashContract(options) {
     }
     expect(cases.filter(({ frozen }) => frozen).length).toBeGreaterThan(20);
     // Only a kill between recording the write's start and recording its end leaves doubt.
-    expect(cases.filter(({ doubted }) => doubted)).toHaveLength(2);
+    expect(cases.filter(({ doubted }) => doubted).map(({ side, crashAt }) => `${side} ${crashAt}`)).toEqual([
+      'after move-call 2',
+      'before move-call 3',
+    ]);
     expect([...errand.platform.violations, ...errand.model.violations]).toEqual([]);
   });
 }
