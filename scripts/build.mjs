@@ -1,7 +1,7 @@
 // Builds what is out of date: Prisma's client, then dist/, which holds the modules and the bundled command. Standard output is left to the command that follows.
 import { spawnSync } from 'node:child_process';
 import { constants, existsSync, openSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 const MACOS_EXCLUSIVE_LOCK = 0x20;
 
@@ -32,12 +32,26 @@ function lock() {
   else spawnSync('flock', ['3'], { stdio: ['ignore', 2, 2, openSync('.', 'r')] });
 }
 
+/** Streams of two makes cannot be piped together, so all who handle a response body get the same. */
+const lighterWebStreams = {
+  name: 'lighter-web-streams',
+  transform: {
+    filter: {
+      id: /(@ai-sdk|@modelcontextprotocol\/client|eventsource-parser)\/.*\.m?js$|src\/net\/response\.ts$/,
+      code: 'Stream',
+    },
+    handler: (code) =>
+      `import { ReadableStream, TextDecoderStream, TransformStream } from ${JSON.stringify(resolve('src/net/web-streams.ts'))};${code}`,
+  },
+};
+
 // Finding and loading each module by itself would be a third of every start, which people wait for after a crash.
 const BUNDLE = {
   input: { errand: 'bin/errand.ts', 'thread-entry': 'src/documents/thread-entry.ts' },
   platform: 'node',
   // These find their own files at run time, or are optional native add-ons.
   external: [/^pdfjs-dist/, 'pg-native', 'msgpackr-extract', 'zlib-sync', 'bufferutil', 'utf-8-validate'],
+  plugins: [lighterWebStreams],
   logLevel: 'silent',
   output: { dir: 'dist/bundle', keepNames: true, comments: { legal: true, jsdoc: false, annotation: false } },
 };
@@ -52,7 +66,16 @@ const STEPS = [
   },
   {
     stamp: 'dist/.built',
-    sources: ['bin', 'src', 'adapters', 'workers', 'examples', 'tsconfig.json'],
+    sources: [
+      'bin',
+      'src',
+      'adapters',
+      'workers',
+      'examples',
+      'tsconfig.json',
+      'package-lock.json',
+      'scripts/build.mjs',
+    ],
     async build() {
       runTool('tsc', ['--noCheck']);
       const stale = filesIn('dist').filter((file) => !existsSync(file.replace(/\.js$/, '.ts')));

@@ -18,14 +18,10 @@ export function startWorkers(core: Core, queues: Queues): { close(): Promise<voi
   const closing = new AbortController();
   const within = [...core.adapters.keys()];
   const serves = (conversation: string) => core.adapters.has(platformOf(conversation));
-  const worker = queues.work(
-    TURNS,
-    async (conversation) => {
-      // What a full worker leaves, a sweep with room finds.
-      if (serves(conversation) && attendant.visiting.size < CONCURRENCY) await attendant.attend(conversation);
-    },
-    CONCURRENCY,
-  );
+  const worker = queues.work(TURNS, (conversation) => {
+    // What a full worker leaves, a sweep with room finds.
+    if (serves(conversation) && attendant.visiting.size < CONCURRENCY) void attendant.attend(conversation);
+  });
   const swept = sweep(core, attendant, { within, concurrency: CONCURRENCY, signal: closing.signal });
   const background = core.features.map((feature) =>
     feature.work?.(core, closing.signal).catch((error) => core.log.error({ error }, 'Background work ended')),

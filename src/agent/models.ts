@@ -1,5 +1,5 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, ProviderV3 } from '@ai-sdk/provider';
-import type { Outbound } from '../net/outbound.ts';
+import { gathering, type Outbound } from '../net/outbound.ts';
 import type { Environment } from '../settings/environment.ts';
 import type { BotSettings } from '../settings/schema.ts';
 import type { PROVIDERS } from '../settings/values.ts';
@@ -86,6 +86,9 @@ const KNOWN: Record<(typeof PROVIDERS)[number], Provider> = {
   },
 };
 
+/** A model sends a word at a time, far more often than a chat is updated, and each costs a trip through its library. */
+const GATHER_MS = 100;
+
 const NO_MODEL =
   'I have no model yet. Set `ERRAND_MODEL` and its key in `.env` and restart me, or use `/errand bot set`. ' +
   'Meanwhile, `/errand run TOOL` calls a tool.';
@@ -111,7 +114,8 @@ export async function openProvider(
     throw new NoModel(`I have no address for ${name}. An admin can set it with \`${urlVariable}\`.`);
 
   const baseURL = url && new URL(url).pathname === '/' ? new URL(version, url).href : url;
-  const provider = await create({ apiKey, baseURL, fetch: own.url ? outbound.guarded : outbound.trusted });
+  const fetch = gathering(own.url ? outbound.guarded : outbound.trusted, GATHER_MS);
+  const provider = await create({ apiKey, baseURL, fetch });
   return { provider, modelId: name.slice(providerName.length + 1), keySetting, options };
 }
 

@@ -11,6 +11,8 @@ export type Outgoing = {
   headers: Record<string, string>;
   body?: string | Uint8Array | Readable;
   signal?: AbortSignal | null;
+  /** How long a piece of the response's body may wait for the next ones. Its end never waits. */
+  gatherMs?: number;
 };
 
 const BUFFER_BYTES = 64 * 1024;
@@ -19,14 +21,23 @@ const BUFFER_BYTES = 64 * 1024;
  * Sends one request and resolves at the response's headers. Unlike undici's `request`, it knows whether the request
  * was written, and an abort ends it at once even while it is still connecting.
  */
-export function exchange(dispatcher: Dispatcher, { url, method, headers, body, signal }: Outgoing): Promise<Received> {
+export function exchange(dispatcher: Dispatcher, outgoing: Outgoing): Promise<Received> {
+  const { url, method, headers, body, signal, gatherMs } = outgoing;
   return new Promise((resolve, reject) => {
     let writing: Dispatcher.DispatchController | undefined;
     let stream: Readable | undefined;
     let ended = false;
+    const gathered = { pieces: [] as Buffer[], bytes: 0, timer: undefined as NodeJS.Timeout | undefined };
 
+    function handOver() {
+      const { pieces, bytes, timer } = gathered;
+      clearTimeout(timer);
+      Object.assign(gathered, { pieces: [], bytes: 0, timer: undefined });
+      if (bytes > 0 && !stream?.push(Buffer.concat(pieces, bytes)) && !ended) writing?.pause();
+    }
     function end() {
       ended = true;
+      handOver();
       signal?.removeEventListener('abort', onAbort);
     }
     function fail(error: Error) {
@@ -67,8 +78,11 @@ export function exchange(dispatcher: Dispatcher, { url, method, headers, body, s
           stream.on('error', () => {});
           resolve({ status, statusText, headers, stream });
         },
-        onResponseData(controller, chunk) {
-          if (!stream?.push(chunk)) controller.pause();
+        onResponseData(_controller, piece) {
+          gathered.pieces.push(piece);
+          gathered.bytes += piece.length;
+          if (gatherMs && gathered.bytes < BUFFER_BYTES) gathered.timer ??= setTimeout(handOver, gatherMs);
+          else handOver();
         },
         onResponseEnd() {
           end();

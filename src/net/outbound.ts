@@ -45,6 +45,12 @@ export function createOutbound(options: { allowHosts: string[]; resolve?: Resolv
   };
 }
 
+/** A fetch whose response bodies come in fewer, larger pieces, each at most `gatherMs` late. */
+export const gathering =
+  (send: typeof fetch, gatherMs: number): typeof fetch =>
+  (input, init) =>
+    send(input, { ...init, gatherMs } as RequestInit);
+
 function createFetch(dispatcher: Dispatcher, maxBytes: number, check?: (url: URL) => void): typeof fetch {
   return async (input, init = {}) => {
     let outgoing = await toOutgoing(input, init);

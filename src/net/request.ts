@@ -2,6 +2,8 @@ import { Readable } from 'node:stream';
 import type { Outgoing } from './exchange.ts';
 import { Blocked } from './failure.ts';
 
+type Init = RequestInit & Pick<Outgoing, 'gatherMs'>;
+
 /** Any other header may be a credential, whatever its name. */
 const HARMLESS_HEADERS = new Set(['accept', 'accept-encoding', 'accept-language', 'user-agent']);
 
@@ -14,12 +16,12 @@ function lowerCased(given: RequestInit['headers'] = {}): Outgoing['headers'] {
 }
 
 /** Turns the arguments of `fetch` into what is sent. */
-export async function toOutgoing(input: string | URL | Request, init: RequestInit): Promise<Outgoing> {
+export async function toOutgoing(input: string | URL | Request, init: Init): Promise<Outgoing> {
   const request = input instanceof Request ? input : undefined;
   const url = new URL(request?.url ?? String(input));
   const method = (init.method ?? request?.method ?? 'GET').toUpperCase();
   const headers = lowerCased(init.headers ?? request?.headers);
-  const outgoing: Outgoing = { url, method, headers, signal: init.signal ?? request?.signal };
+  const outgoing: Outgoing = { url, method, headers, signal: init.signal ?? request?.signal, gatherMs: init.gatherMs };
   const body = init.body ?? request?.body ?? undefined;
 
   if (typeof body === 'string') {
@@ -52,5 +54,5 @@ export function redirected(previous: Outgoing, status: number, location: string)
   }
   const kept = (name: string) => (sameOrigin ? body || !name.startsWith('content-') : HARMLESS_HEADERS.has(name));
   const headers = Object.fromEntries(Object.entries(previous.headers).filter(([name]) => kept(name)));
-  return { url, method: keepsMethod ? previous.method : 'GET', headers, body, signal: previous.signal };
+  return { ...previous, url, method: keepsMethod ? previous.method : 'GET', headers, body };
 }

@@ -19,7 +19,7 @@ export async function checkQueue({ env, database, log }: Core): Promise<string> 
   const [backend, setting] = env.REDIS_URL ? ['Redis', 'REDIS_URL'] : ['PostgreSQL', 'DATABASE_URL'];
   const queues = await openQueues({ database: database.url, redis: env.REDIS_URL }, log);
   const arrived = new AbortController();
-  const worker = queues.work('doctor', async () => arrived.abort(), 1);
+  const worker = queues.work('doctor', () => arrived.abort());
   queues.add('doctor', 'probe');
   const timedOut = await pause(PATIENCE_MS.queue, arrived.signal);
   await Promise.all([worker.close(), queues.close()]);

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { checkUrl, isPublicAddress } from '../../src/net/address.ts';
-import { createOutbound, explainFailure, MAX_GUARDED_BYTES, neverSent } from '../../src/net/outbound.ts';
+import { createOutbound, explainFailure, gathering, MAX_GUARDED_BYTES, neverSent } from '../../src/net/outbound.ts';
 
 /** Every name leads to loopback, and every URL below has the port of a server that the test started. */
 function outbound(resolve = async () => ['127.0.0.1']) {
@@ -71,6 +71,17 @@ describe('as a fetch', () => {
     await reader.cancel();
     expect((await waiting).done).toBe(true);
     await expect.poll(() => seen.closed).toBe(1);
+  });
+
+  test('a gathered body comes when it ends, fills the buffer or has waited, whichever is first', async () => {
+    const firstPiece = async (gatherMs, respond) => {
+      const response = await gathering(outbound().trusted, gatherMs)((await serve(respond)).url);
+      return Buffer.from((await response.body.getReader().read()).value).toString();
+    };
+    const inTwoPieces = (response) => response.write('one ', () => setTimeout(() => response.end('two'), 20));
+    expect(await firstPiece(3_600_000, inTwoPieces)).toBe('one two');
+    expect(await firstPiece(3_600_000, (response) => response.write('x'.repeat(2 ** 20)))).toMatch(/^x+$/);
+    expect(await firstPiece(10, (response) => response.write('alone'))).toBe('alone');
   });
 
   test('reads a body far larger than its buffer', async () => {
