@@ -52,7 +52,7 @@ export async function runTurn(core: Core, lease: Lease, turn: Turn, stop: AbortS
 }
 
 /** Nothing has happened to the turn's calls since it last looked at them. */
-function isJustWaiting(lease: Lease, turn: Turn): boolean {
+export function isJustWaiting(lease: Lease, turn: Turn): boolean {
   const open = turn.calls.filter((call) => !isSettled(call));
   const waits = open.every((call) => {
     const child = waitsForBot(call) && childOf({ lease }, call);

@@ -1,4 +1,4 @@
-import { runTurn } from '../agent/run-turn.ts';
+import { isJustWaiting, runTurn } from '../agent/run-turn.ts';
 import { deadlineOf } from '../approvals/call.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
 import { RateLimited } from '../channel/send-error.ts';
@@ -7,6 +7,7 @@ import { backOffMs } from '../support/time.ts';
 import { joinToNext } from './join.ts';
 import { claim, type Lease, LeaseLost } from './lease.ts';
 import { countFailure } from './save-turn.ts';
+import { createShares } from './shares.ts';
 import type { Turn } from './turn.ts';
 
 /** Works through conversations for one process. Jobs and the sweep both come here. */
@@ -25,6 +26,7 @@ type Visit = { done: Promise<void>; again: boolean; stops: Map<number, AbortCont
 
 export function createAttendant(core: Core): Attendant {
   const visits = new Map<string, Visit>();
+  const inShareOf = createShares();
   let draining = false;
 
   const stopperOf = ({ stops }: Visit, turnId: number) => {
@@ -58,12 +60,15 @@ export function createAttendant(core: Core): Attendant {
 
   /** Returns when to try again, if the turn met an error that may pass. Later turns wait for it. */
   async function run(lease: Lease, turn: Turn, visit: Visit): Promise<number | undefined> {
-    if (turn.status !== 'open') return undefined;
+    if (turn.status !== 'open' || isJustWaiting(lease, turn)) return undefined;
     const stopper = stopperOf(visit, turn.id);
     if (turn.stopped) stopper.abort();
     try {
-      await runTurn(core, lease, turn, stopper.signal);
-      return undefined;
+      return await inShareOf(turn.message.sender.id, async () => {
+        if (draining || !lease.isHeld()) return Date.now();
+        await runTurn(core, lease, turn, stopper.signal);
+        return undefined;
+      });
     } catch (error) {
       if (error instanceof LeaseLost) throw error;
       if (error instanceof RateLimited) return Date.now() + error.retryAfterMs;

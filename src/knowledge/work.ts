@@ -39,7 +39,7 @@ export async function keepIngesting(core: Core, signal: AbortSignal): Promise<vo
     if (!signal.aborted) await lookOnce(undefined).catch(report);
   }
 
-  const worker = core.queues?.work(INGESTION, look, 1);
+  const worker = core.queues?.work(INGESTION, () => void look());
   core.session.on('settings', () => void look());
   do {
     resting.clear();

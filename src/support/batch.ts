@@ -20,7 +20,7 @@ export function batched<Item, Result>(
         return send(items);
       });
       next = { items, results };
-      last = results.catch(() => {}).then(() => lingerMs > 0 && items.length > 1 && setTimeout(lingerMs));
+      last = results.catch(() => {}).then(() => (lingerMs > 0 && items.length > 1 ? setTimeout(lingerMs) : undefined));
     }
     const { items, results } = next;
     const index = items.push(item) - 1;

@@ -220,6 +220,21 @@ describe.concurrent('memory', () => {
   });
 });
 
+test("one person's flood waits for their own share, and holds up nobody else", async () => {
+  const { open, opened } = gate();
+  const flood = [];
+  while (flood.length < 55) flood.push(await errand.ask(() => opened.then(() => 'At last.')));
+  const begun = () => flood.filter(({ script }) => script.requests.length > 0);
+  await until(() => expect(begun().length).toBeGreaterThanOrEqual(50));
+
+  const chat = errand.platform.thread();
+  await chat.say('bob', errand.model.script('At once.').cue, { mention: 'bot' });
+  await shown(chat, 'At once.');
+  expect(begun()).toHaveLength(50);
+  open();
+  for (const { chat } of flood) await shown(chat, 'At last.');
+});
+
 test('an answer that its channel refuses goes to the person who asked', async () => {
   const slow = gate();
   const { chat } = await errand.ask(() => slow.opened.then(() => 'Delivered anyway.'));
