@@ -1,7 +1,7 @@
 // Answers, cards and files from the outbox.
 import type { Adapter, Attempt } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
-import { ignoreRefusal, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { ignoreRefusal, Refused, RepeatsSpent, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
 import { renderCard } from './card.ts';
 import type { Client } from './client.ts';
 import { upload } from './files.ts';
@@ -21,13 +21,10 @@ type Sender = Pick<Adapter<Part, Shown>, 'send' | 'sendCard' | 'editCard' | 'sen
 const answering = (to: Address) => (isPrivate(to) ? toTarget(to) : toReplyTarget(to));
 
 export function createSender(client: Client): Sender {
-  /** Posts, with a mark if this may be a repeat. Gives nothing when the repeats are used up. */
-  async function post<Sent>({ doubts, key }: Attempt, request: (mark?: Text) => Promise<Sent>) {
+  /** Posts, with a mark if this may be a repeat. */
+  async function post<Sent>({ doubts }: Attempt, request: (mark?: Text) => Promise<Sent>) {
     if (doubts === 0) return request();
-    if (doubts > MAX_REPEATS) {
-      client.log.warn({ key }, 'Telegram confirmed neither a message nor its repeat, so it is not sent again');
-      return undefined;
-    }
+    if (doubts > MAX_REPEATS) throw new RepeatsSpent('Telegram confirmed neither a message nor its repeat.');
     // The one repeat is not spent while Telegram is down.
     await client.api.getMe().catch((error) => {
       throw error instanceof Unconfirmed ? new Unreachable(error.message) : error;
@@ -53,7 +50,6 @@ export function createSender(client: Client): Sender {
       const sent = await post(attempt, (mark) =>
         sendText(client, answering(to), { text: joinTexts([mark, text], '\n'), markup }),
       );
-      if (!sent) throw new Refused('The card may be in the chat twice already.');
       return toMessageRef(to.chat, sent.message_id) + (attempt.doubts > 0 ? REPEATED : '');
     },
 

@@ -87,7 +87,10 @@ export interface Adapter<Part = unknown, Shown extends Json = Json> {
 export type Attempt = {
   /** The same for every attempt at one message, and unique to it: at most 25 letters, digits and dashes. */
   key: string;
-  /** Earlier attempts that may have arrived. Above zero, find that post rather than repeat it, or mark the repeat. */
+  /**
+   * Earlier attempts that may have arrived. Above zero, find that post rather than repeat it, or mark the repeat.
+   * Above one, an adapter that cannot find it may throw `RepeatsSpent`.
+   */
   doubts: number;
 };
 

@@ -15,6 +15,7 @@ import {
 } from './outbox.ts';
 import { recover } from './recover.ts';
 import { Refused } from './send-error.ts';
+import { offerCard } from './set-aside.ts';
 
 /** Sends what is due, in order. Returns when to try again, if something had to wait. */
 export function deliverOutbox(core: Core, lease: Lease, { releasesNext = false } = {}): Promise<number | undefined> {
@@ -104,6 +105,11 @@ async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attem
     }
     case 'card':
       return [(attempt) => adapter.sendCard(to, content.card, attempt)];
+    case 'offer':
+      // It is all that the person may get, so its own repeats are never spent.
+      return [
+        ({ key, doubts }) => adapter.sendCard(to, offerCard(content.entry), { key, doubts: Math.min(doubts, 1) }),
+      ];
     case 'calls': {
       const calls = await callsOnCard(core.database, entry.card ?? '');
       if (calls.length === 0) return [];

@@ -18,6 +18,8 @@ export type Outgoing =
   | { kind: 'card'; card: Card }
   /** The calls whose `card` is the entry's, drawn from their rows when it is sent. */
   | { kind: 'calls'; isCopy?: boolean }
+  /** Offers to send again the entry that was set aside. */
+  | { kind: 'offer'; entry: string }
   /** Progress that no answer will replace. */
   | { kind: 'clear'; replaces: OnScreen<Json> };
 

@@ -5,14 +5,15 @@ import { adapterFor, type Core } from '../core.ts';
 import { backOffMs } from '../support/time.ts';
 import { moveChat } from './chats.ts';
 import { isAddress, type OutboxEntry, plainAnswer, retireEntry, updateEntry } from './outbox.ts';
-import { ChatMoved, RateLimited, Refused, Unconfirmed, Unreachable } from './send-error.ts';
+import { ChatMoved, RateLimited, Refused, RepeatsSpent, Unconfirmed, Unreachable } from './send-error.ts';
+import { setAside } from './set-aside.ts';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 /** A day of trying while a platform is down. Any other error is likely to be for good, and holds up what follows. */
 const MAX_FAILURES = { outage: 86_400_000 / LONGEST_RETRY_MS, other: 6 };
 
-/** Decides what a failed send leads to. Returns whether the entry is over with. */
+/** Decides what a failed send leads to. Returns whether the outbox's first entry is over with. */
 export async function recover(core: Core, lease: Lease, entry: OutboxEntry, error: unknown): Promise<boolean> {
   if (error instanceof ChatMoved) {
     await moveChat(core, error.from, error.to);
@@ -20,6 +21,10 @@ export async function recover(core: Core, lease: Lease, entry: OutboxEntry, erro
   }
   const { address } = entry;
   core.log.warn({ error, conversation: lease.conversation }, 'A send failed');
+  if (error instanceof RepeatsSpent) {
+    await setAside(lease, entry);
+    return false;
+  }
 
   entry.counted = false;
   entry.failures += 1;

@@ -27,6 +27,9 @@ export class ChatMoved extends Unreachable {
 /** The request may have had its effect: it timed out, broke off or got a 5xx. Any other error counts as this one. */
 export class Unconfirmed extends Error {}
 
+/** Earlier attempts may all have arrived, and the platform cannot tell. Nothing was sent, nor should be unasked. */
+export class RepeatsSpent extends Error {}
+
 export class RateLimited extends Error {
   readonly retryAfterMs: number;
   /** What every worker holds back meanwhile: all sends to this chat, all to the platform, or only its progress. */

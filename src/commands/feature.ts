@@ -1,3 +1,4 @@
+import { resend } from '../channel/set-aside.ts';
 import type { Feature } from '../feature.ts';
 import { claim } from './claim.ts';
 import { mute, newConversation } from './conversation.ts';
@@ -6,5 +7,5 @@ import { run, runFromForm, tools } from './run.ts';
 
 export const everydayFeature: Feature = {
   commands: [help, tools, run, newConversation, mute, claim],
-  actions: { run: runFromForm },
+  actions: { run: runFromForm, resend },
 };

@@ -61,7 +61,12 @@ const deleteFrom = (table: string, condition: string) =>
     `DELETE FROM "${table}" WHERE id = ANY(ARRAY(SELECT id FROM "${table}" old WHERE ${condition} LIMIT ${BATCH})) RETURNING 1`,
   );
 
-export const OF_CONVERSATIONS = [DELETE_TURNS, BLANK_TURNS];
+const DELETE_SET_ASIDE = statement(
+  'delete-set-aside',
+  `DELETE FROM "Outbox" WHERE card IS NULL AND "dueAt" IS NULL AND (content->>'setAsideAt')::timestamptz < $1 RETURNING 1`,
+);
+
+export const OF_CONVERSATIONS = [DELETE_TURNS, BLANK_TURNS, DELETE_SET_ASIDE];
 
 export const OF_AUDIT = [DELETE_CALLS, deleteFrom('AuditEvent', 'at < $1'), deleteFrom('SettingsChange', 'at < $1')];
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { RateLimited, Refused, RepeatsSpent, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
 import { FIRST_ATTEMPT, startRig } from '../fakes/telegram/rig.ts';
 
 const task = { id: '1', title: 'Looking up the order', state: 'running' };
@@ -53,7 +53,7 @@ test('repeats a send in doubt once, marked, and not while Telegram is down', asy
   fake.refuse('getMe', 502, 'Bad Gateway');
   await expect(answer(to, 'Done', { doubts: 1 })).rejects.toThrow(Unreachable);
   await answer(to, 'Done', { doubts: 1 });
-  await answer(to, 'Done', { doubts: 2 });
+  await expect(answer(to, 'Done', { doubts: 2 })).rejects.toThrow(RepeatsSpent);
   expect(textsIn(group)).toEqual(['Done', '(possible repeat)\nDone']);
 });
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
 import { postsWith, shown } from '../support/deployment.ts';
 import { until } from '../support/errand.ts';
@@ -50,6 +50,39 @@ export function deliveryContract(errand, { findsEarlierPost = true } = {}) {
     await shown(chat, 'The next one.');
     const repeats = postsWith(chat, 'Said just once.').slice(1);
     expect(repeats.map(({ text }) => /repeat/i.test(text))).toEqual(findsEarlierPost ? [] : [true]);
+  });
+
+  describe.skipIf(findsEarlierPost)('where a send in doubt cannot be looked up', () => {
+    function askForRefundAfter(...spoils) {
+      const refund = calls(['refund_order', { id: errand.orders.create().id, amount: 1 }]);
+      const spoil = (chat) => spoils.map((how) => chat.spoilSend(how, 0, /Run refund/));
+      return askAfter(spoil, refund, 'All refunded.');
+    }
+
+    test('after two such sends, a notice offers the rest of the answer', async () => {
+      const words = numbered(2100);
+      function spoil(chat) {
+        for (const text of [/w1000x/, /w1000x/, /not confirm/, /not confirm/]) chat.spoilSend('error', 0, text);
+      }
+      const { chat, script } = await askAfter(spoil, words.join(' '));
+      await chat.say('alice', errand.model.script('The next one.').cue, { mention: 'bot' });
+      await shown(chat, 'The next one.');
+      const gists = chat.posts().map(({ text }) => text.match(/w0x|not confirm|next one/)?.[0]);
+      expect(gists).toEqual(['w0x', 'not confirm', 'next one']);
+
+      const sendAgain = await chat.button('Send it again');
+      await sendAgain('alice');
+      await until(() => expect(wordsIn(chat)).toEqual(words));
+      expect((await sendAgain('alice')).text).toContain('has arrived by now');
+      expect(script.requests).toHaveLength(1);
+    });
+
+    test('after two such sends, a notice offers the card', async () => {
+      const { chat } = await askForRefundAfter('error', 'error');
+      await (await chat.button('Send it again'))('alice');
+      await (await chat.button('Approve'))('alice');
+      await shown(chat, 'All refunded.');
+    });
   });
 
   test('text from a model or a tool pings nobody, loads nothing and forges no button', async () => {

@@ -146,7 +146,9 @@ export function createChat(world: World, screen: Screen) {
     spinning: () =>
       Math.max(screen.draft?.until ?? 0, screen.typingUntil) > Date.now() ||
       shown().some(({ keys }) => keys.some(({ text }) => text === 'Stop')),
-    spoilSend: (how: Screen['spoilers'][number]['how'], skip = 0) => void screen.spoilers.push({ how, skip }),
+    /** `matching` lets other texts through, such as the opening of a progress message. */
+    spoilSend: (how: Screen['spoilers'][number]['how'], skip = 0, matching?: RegExp) =>
+      void screen.spoilers.push({ how, skip, matching }),
   };
 }
 

@@ -70,9 +70,9 @@ export function createMethods(world: World) {
     if (!options.botIsAdmin && !inTime) throw badRequest('BOT_NOT_ADMIN');
   }
 
-  function takeSpoiler({ spoilers }: Screen) {
+  function takeSpoiler({ spoilers }: Screen, text: string) {
     const [next] = spoilers;
-    if (!next || next.skip-- > 0) return undefined;
+    if (!next || next.matching?.test(text) === false || next.skip-- > 0) return undefined;
     spoilers.shift();
     if (next.how === 'error') throw new ApiError(500, 'Internal Server Error');
     if (typeof next.how === 'object') throw tooManyRequests(next.how.retryAfterSeconds);
@@ -89,7 +89,7 @@ export function createMethods(world: World) {
     else if (params.reply_parameters?.ephemeral_message_id) throw new Mistake('the reply must be ephemeral');
 
     const isPrivateReply = isEphemeral || (exchange && screen.room.chat.type === 'private');
-    const lost = isPrivateReply ? undefined : takeSpoiler(screen);
+    const lost = isPrivateReply ? undefined : takeSpoiler(screen, text);
     if (!isEphemeral) countTowardsFlood(screen, 'sends');
 
     const native = { ...world.newMessage(screen, BOT, isEphemeral), text };

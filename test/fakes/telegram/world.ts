@@ -54,7 +54,7 @@ export type Screen = {
   typingUntil: number;
   /** A message that forces a reply is posted, but the bot gets no response. */
   withholdsPrompts?: boolean;
-  spoilers: { how: Parameters<Chat['spoilSend']>[0]; skip: number }[];
+  spoilers: { how: Parameters<Chat['spoilSend']>[0]; skip: number; matching?: RegExp }[];
 };
 
 /** A message from the bot. */
