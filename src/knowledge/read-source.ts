@@ -1,7 +1,7 @@
 import type { Core } from '../core.ts';
 import { toLabel } from '../documents/document.ts';
 import { readDocument } from '../documents/read.ts';
-import { maskAddress } from '../settings/secrets.ts';
+import { namesKey } from '../settings/address-keys.ts';
 import type { KnowledgeSource } from '../store/generated/client.ts';
 import { messageOf } from '../support/errors.ts';
 import { allEnded } from '../support/promises.ts';
@@ -60,7 +60,7 @@ export async function readSource(core: Core, source: KnowledgeSource, signal: Ab
   async function update(item: Item) {
     const { key } = item;
     // Everyone who asks sees a passage's address, so one with a key in it is left out.
-    const url = item.url && maskAddress(item.url) === item.url ? item.url : undefined;
+    const url = item.url && !namesKey(item.url) ? item.url : undefined;
     const old = stored.get(key);
     const fresh = await readIfChanged(item).catch((error) => void failures.push(messageOf(error)));
     warnings.push(...((fresh ?? old)?.warnings ?? []));

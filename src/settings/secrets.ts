@@ -1,14 +1,11 @@
 import { isObject } from '../support/json.ts';
+import { replaceKeys } from './address-keys.ts';
 import type { SettingsDocument } from './schema.ts';
 
 /** Stands for a secret in an export and in the record of changes. In a config file it means "keep what is stored". */
 export const STORED = '(stored)';
 
-/** The names of query parameters that hold a secret. */
-export const SECRET_PARAMETER = /key|token|secret|auth|sig|pass/i;
-const PARAMETER = /(?<=[?&])([^=&#?]+)=([^&#]+)/g;
-
-/** Group 1 is the server or provider that the secret belongs to. An address counts, since its query may hold a key. */
+/** Group 1 is the server or provider that the secret belongs to. An address counts, since it may hold a key. */
 const SECRET_PATH =
   /^(servers\/[^/]+|bots\/[^/]+\/providers\/[^/]+)\/(?:url|apiKey|auth\/(?:token|value|clientSecret))$/;
 
@@ -29,8 +26,10 @@ export function mapSecrets<Value>(
   return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
 }
 
-export const maskAddress = (url: string): string =>
-  url.replace(PARAMETER, (whole, name) => (SECRET_PARAMETER.test(name) ? `${name}=${STORED}` : whole));
+export const maskAddress = (url: string): string => replaceKeys(url, () => STORED);
+
+/** An export was applied where the key in this address's path is not stored. */
+export const lacksKey = (url: string): boolean => url.includes(`/${STORED}`);
 
 export const maskSecrets = <Value>(value: Value, path?: string[]): Value =>
   mapSecrets(value, (secret, at) => (isAddress(at) ? maskAddress(secret) : STORED), path);
@@ -46,6 +45,7 @@ export function unmaskSecrets(masked: SettingsDocument, stored: SettingsDocument
   });
 }
 
+/** Without the stored address, a parameter is left out like any other secret. A path has to keep the gap. */
 function unmaskAddress(masked: string, stored: string | undefined): string {
   if (stored && maskAddress(stored) === masked) return stored;
   if (!masked.includes(`=${STORED}`) || !URL.canParse(masked)) return masked;

@@ -112,11 +112,12 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
 function withFile(stored: SettingsDocument, lastApplied: SettingsDocument, file: SettingsDocument): SettingsDocument {
   const merged = structuredClone(mergeFile(lastApplied, file, stored));
   dropDangling(merged, file);
-  const [inFile, inMerged] = [file, merged].map((document) => maskSecrets(document));
+  const asExported = maskSecrets(merged);
   const marked = mapSecrets(merged, (secret, path) => {
     const address = addressPathOf(path);
     // A file's secret never goes to an address that was given in chat.
-    const isForFile = valueAt(inFile, address) === valueAt(inMerged, address) && secret === valueAt(file, path);
+    const isFilesAddress = [merged, asExported].some((each) => valueAt(each, address) === valueAt(file, address));
+    const isForFile = isFilesAddress && secret === valueAt(file, path);
     return isForFile || path.at(-1) === 'url' ? secret : STORED;
   });
   return unmaskSecrets(marked, stored);

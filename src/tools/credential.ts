@@ -1,6 +1,7 @@
 import { type Grant, hasAccounts } from '../accounts/account.ts';
+import { keysIn } from '../settings/address-keys.ts';
 import type { ServerSettings } from '../settings/schema.ts';
-import { SECRET_PARAMETER } from '../settings/secrets.ts';
+import { lacksKey } from '../settings/secrets.ts';
 import { UserError } from '../support/errors.ts';
 
 /** Takes a server's secrets out of a text. */
@@ -20,6 +21,7 @@ const AUTH_SCHEME = /^\w+ +/;
 
 /** Why nobody can call this server as it is set up, if that is so. */
 export function credentialProblem(server: ServerSettings): string | undefined {
+  if (lacksKey(server.url)) return 'The key is missing from its address. Set its url again, in full.';
   if (server.auth.type === 'none' || hasAccounts(server) || sharedKeyOf(server)) return undefined;
   return "It has no key. Add one to the server's auth setting.";
 }
@@ -46,8 +48,7 @@ export function credentialOf(server: ServerSettings, grant?: Grant): Credential 
 
 /** Knows the secrets in the server's address and OAuth client, besides those that it is given. */
 export function redactorFor({ url, auth }: ServerSettings, ...secrets: (string | undefined)[]): Redact {
-  const inQuery = [...new URL(url).searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
-  const all = [...secrets, auth.type === 'oauth' ? auth.clientSecret : undefined, ...inQuery.map(([, value]) => value)];
+  const all = [...secrets, auth.type === 'oauth' ? auth.clientSecret : undefined, ...keysIn(url)];
   return redactor(all.flatMap((secret) => secret ?? []));
 }
 

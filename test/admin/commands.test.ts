@@ -60,6 +60,7 @@ test.for([
   ['server add errand https://example.com/mcp', "Errand's own tools"],
   ['server add shop example.com', 'write a full address'],
   ['server add shop https://example.com/mcp?api_key=abcdef', 'seems to hold a key'],
+  ['server add shop https://example.com/s/Zk3x9QpLw2Vb7TnA/mcp', 'seems to hold a key'],
   ['server set orders timeout 15', 'a time with its unit'],
   ['server off order', 'Did you mean "orders"?'],
   ['tool on orders/get_order orders/refnd_order', 'Did you mean "orders/refund_order"?'],

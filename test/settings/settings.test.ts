@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeConfigFile } from '../../src/settings/file.ts';
+import { maskAddress } from '../../src/settings/secrets.ts';
 import { folder, open, read, useSettings } from './set-up.ts';
 
 useSettings();
@@ -144,20 +145,51 @@ test("a file's new key does not go to an address that was given in chat", async 
   expect(settings.known().bots.main.providers.openai).toEqual({ url: 'https://example.com' });
 });
 
-test('a key in an address is in no row, record or export, and an export applies without losing it', async () => {
+const KEY = 'Zk3x9QpLw2Vb7TnA';
+
+test.for([
+  ['/mcp?team=7&api_key=plain-words', 'plain-words', '/mcp?team=7'],
+  [`/mcp?k=${KEY}`, KEY, '/mcp'],
+  [`/s/${KEY}/mcp`, KEY, '/s/(stored)/mcp'],
+])('the key in %s is in no row, record or export, and an export applies without losing it', async (example) => {
+  const [path, key, elsewhere] = example;
   const { database, settings, apply } = await open();
-  await apply(FILE.replace('/mcp', '/mcp?team=7&api_key=in-the-query'));
+  const changes = await apply(FILE.replace('/mcp', path));
   const exported = writeConfigFile(await settings.document());
   const rows = await Promise.all([
     database.prisma.settings.findMany(),
     database.prisma.settingsChange.findMany({ omit: { id: true } }),
   ]);
-  expect(JSON.stringify([rows, exported])).not.toContain('in-the-query');
+  expect(JSON.stringify([rows, changes, exported])).not.toContain(key);
   expect(await apply(exported, 'export.yaml', false)).toEqual([]);
+  expect(settings.known().servers.orders).toMatchObject({
+    url: `https://orders.example.com${path}`,
+    auth: { token: 'top-secret' },
+  });
 
   const empty = await open();
   await empty.apply(exported);
-  expect(empty.settings.known().servers.orders.url).toBe('https://orders.example.com/mcp?team=7');
+  expect(empty.settings.known().servers.orders.url).toBe(`https://orders.example.com${elsewhere}`);
+});
+
+test.for([
+  ['/api/mcp/s/YWJjZGVmLTEyMzQ6OTg3Ng%3D%3D/mcp', '/api/mcp/s/(stored)/mcp'],
+  ['/mcp/sk-ak-q8WmT2xLp0/sse', '/mcp/(stored)/sse'],
+  ['/u/3f2b8c1e-9d4a-4e7b-a1c5-0b6d2f8e7a90', '/u/(stored)'],
+  ['/modelcontextprotocol/customer-support-v2/OrderDeskProduction'],
+  ['/mcp?api-version=2026-02-15-preview&toolsets=issues%2Cpull_requests'],
+])('in %s, what looks random is a key and words are not', ([path, masked = path]) => {
+  const origin = 'https://a1b2c3d4e5f6a7b8.example.com';
+  expect(maskAddress(origin + path)).toBe(origin + masked);
+});
+
+test("a file's token does not go to an address from chat that differs only in its key", async () => {
+  const { settings, apply } = await open();
+  const file = FILE.replace('/mcp', `/${KEY}`);
+  await apply(file);
+  await settings.change('slack:U1', ({ servers }) => (servers.orders.url = `https://orders.example.com/${KEY}2`));
+  await apply(file.replace('type: bearer', 'type: bearer, account: shared'));
+  expect(settings.known().servers.orders.auth.token).toBeUndefined();
 });
 
 test('the file and chat add to the same lists, and what the file deletes leaves no reference behind', async () => {

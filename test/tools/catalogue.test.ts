@@ -243,3 +243,13 @@ describe('pinning', () => {
     expect(told).toEqual(['shop/a changed']);
   });
 });
+
+test('a key in the path is taken out of what the server says, and an address that lacks it is not called', async () => {
+  const key = 'Zk3x9QpLw2Vb7TnA%3D';
+  const guard = ({ url }, response) => response.writeHead(500).end(`No route ${url}, or ${decodeURIComponent(url)}`);
+  const { url } = await serve({ tools: {}, guard });
+  const { problems } = await start({ shop: { url: `${url}/${key}` }, copy: { url: `${url}/(stored)` } });
+  expect(problems.join()).toMatch(/No route \S+\[secret\], or \S+\[secret\]/);
+  expect(problems.join()).toContain('The key is missing from its address');
+  expect(problems.join() + logged.join()).not.toContain(key.slice(0, 16));
+});
