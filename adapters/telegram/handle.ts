@@ -19,6 +19,7 @@ import {
 import { STOP_ACTION } from './progress.ts';
 import { findPrompt, markAnswered, type Prompt } from './prompts.ts';
 import { createReplies } from './reply.ts';
+import { toCardRef } from './send.ts';
 
 export const ALLOWED_UPDATES = ['message', 'callback_query', 'stopped_message_generation'] as const;
 
@@ -47,8 +48,13 @@ export function createUpdateReader(client: Client, lookUp: Adapter['lookUp']): U
     const { person, place: here } = toInteraction(message, query.from);
     const prompt = here.space ? undefined : await findPrompt(host, here, message);
     const place = await placeOf(prompt, query.from, here);
+    // A private reply may have the same buttons as a card. In a private chat, only such a reply quotes a message.
+    const isPrivateReply = here.space ? message.ephemeral_message_id !== undefined : prompt || repliedTo(message);
+    const posted = isPrivateReply ? undefined : toCardRef(message);
     const reply =
-      action === STOP_ACTION ? host.stop({ person, place }).then(() => ({})) : host.click({ person, place, action });
+      action === STOP_ACTION
+        ? host.stop({ person, place }).then(() => ({}))
+        : host.click({ person, place, action, posted });
     await replies.toClick(host, { user: query.from, here, place, queryId: query.id }, reply);
   }
 

@@ -1,4 +1,5 @@
 // Answers, cards and files from the outbox.
+import type { Message } from 'grammy/types';
 import type { Adapter, Attempt } from '../../src/channel/adapter.ts';
 import type { Address } from '../../src/channel/message.ts';
 import { ignoreRefusal, Refused, RepeatsSpent, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
@@ -14,6 +15,10 @@ import { editText, joinTexts, sendText, type Text } from './text.ts';
 const MAX_REPEATS = 1;
 /** Ends the reference of a repeated card, which keeps its mark through edits since the first copy may still be there. */
 const REPEATED = ':repeated';
+
+/** What `editCard` needs to find a card again. */
+export const toCardRef = ({ chat, message_id: id, text }: Message): string =>
+  toMessageRef(chat.id, id) + (text?.startsWith(REPEAT_MARK.plain) ? REPEATED : '');
 
 type Sender = Pick<Adapter<Part, Shown>, 'send' | 'sendCard' | 'editCard' | 'sendFile'>;
 
@@ -50,7 +55,7 @@ export function createSender(client: Client): Sender {
       const sent = await post(attempt, (mark) =>
         sendText(client, answering(to), { text: joinTexts([mark, text], '\n'), markup }),
       );
-      return toMessageRef(to.chat, sent.message_id) + (attempt.doubts > 0 ? REPEATED : '');
+      return toCardRef(sent);
     },
 
     async editCard(to, posted, card) {

@@ -7,11 +7,15 @@ import { exclusively } from '../store/exclusively.ts';
 import { moveChat, recentConversations } from './chats.ts';
 import type { Host } from './host.ts';
 import { receive } from './inbox.ts';
+import { adoptStrayCard } from './stray-card.ts';
 
 /** The core as one platform's adapter sees it. */
 export const createHost = (core: Core, platform: string): Host => ({
   receive: (message) => receive(core, message),
-  click: (click) => runAction(core, click),
+  async click(click) {
+    await adoptStrayCard(core, click);
+    return runAction(core, click);
+  },
   submit: (submission) => runAction(core, submission),
   command: (request) => runCommand(core, request),
   stop: async (interaction) => void (await stopTurns(core, interaction)),

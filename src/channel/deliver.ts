@@ -120,6 +120,7 @@ async function partsOf(core: Core, entry: OutboxEntry): Promise<((attempt: Attem
         async (attempt) => {
           // A card that is found rather than posted shows an earlier state.
           const mayBeOutdated = entry.posted !== null || (attempt.doubts > 0 && entry.revision > 0);
+          if (entry.posted === null && attempt.doubts > 0) content.wasRepeated = true;
           entry.posted ??= await adapter.sendCard(to, card, attempt);
           if (mayBeOutdated) await adapter.editCard(to, entry.posted, card);
         },

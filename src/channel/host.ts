@@ -4,12 +4,18 @@ import type { Attachment, Message, Person, PersonId, Place } from './message.ts'
 
 export type Interaction = { person: Person; place: Place };
 
+export type Click = Interaction & {
+  action: string;
+  /** The clicked card as `sendCard` would name it, from an adapter whose repeat may leave an earlier copy behind. */
+  posted?: string;
+};
+
 /** The core, as an adapter sees it. A method rejects only when storage fails; the event must then stay unacknowledged. */
 export interface Host {
   /** Resolves once the message is stored, which is when it may be acknowledged. A repeat changes nothing. */
   receive(message: Message): Promise<void>;
   /** A decision is stored by the time this resolves. It is quick when it gives a form, but may otherwise take long. */
-  click(click: Interaction & { action: string }): Promise<Reply>;
+  click(click: Click): Promise<Reply>;
   /** `place` is where the form was opened. May take long. */
   submit(submission: Interaction & { action: string; values: FormValues }): Promise<Reply>;
   /** It is quick when it gives a form, but may otherwise take long. */

@@ -17,7 +17,7 @@ export type Outgoing =
   | { kind: 'file'; id: string }
   | { kind: 'card'; card: Card }
   /** The calls whose `card` is the entry's, drawn from their rows when it is sent. */
-  | { kind: 'calls'; isCopy?: boolean }
+  | { kind: 'calls'; isCopy?: boolean; wasRepeated?: boolean }
   /** Offers to send again the entry that was set aside. */
   | { kind: 'offer'; entry: string }
   /** Progress that no answer will replace. */

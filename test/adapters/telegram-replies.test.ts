@@ -45,6 +45,18 @@ test('a reply with text, a card and a file stays out of the group, and its butto
   expect(topic.everShown()).toEqual([]);
 });
 
+test.each([
+  ['a group', (fake) => fake.thread()],
+  ['a private chat', (fake) => fake.direct('alice')],
+])('in %s, a click names its message if that is a card, and not if it is a private reply', async (_, open) => {
+  const { fake, host, adapter, ask } = await startRig();
+  const chat = open(fake);
+  const posted = await adapter.sendCard(await ask(chat), card, { key: 'k-0', doubts: 1 });
+  host.click.mockResolvedValueOnce({ card });
+  await (await (await chat.button('Deny'))('alice')).click('Deny');
+  expect(host.click.mock.calls.map(([click]) => click.posted)).toEqual([posted, undefined]);
+});
+
 test('without ephemeral messages the group gets only a pointer, until the person has opened a private chat', async () => {
   const { fake, host } = await startRig({ oldServer: true });
   const group = fake.thread();

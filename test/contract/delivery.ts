@@ -83,6 +83,28 @@ export function deliveryContract(errand, { findsEarlierPost = true } = {}) {
       await (await chat.button('Approve'))('alice');
       await shown(chat, 'All refunded.');
     });
+
+    const cardsIn = (chat) =>
+      postsWith(chat, 'refund_order on').map(({ text, buttons }) =>
+        buttons.length > 0 ? 'open' : /It ran/.test(text) && 'ran',
+      );
+
+    test('the first copy of a repeated card follows the call once it is clicked', async () => {
+      const { chat } = await askForRefundAfter('drop');
+      await chat.button('Approve', 1);
+      await (await chat.button('Approve'))('alice');
+      await until(() => expect(cardsIn(chat)).toEqual(['ran', 'ran']));
+    });
+
+    test('a card that was set aside, yet arrived, is not posted again, and a late click closes its other copy', async () => {
+      const { chat } = await askForRefundAfter('drop', 'drop');
+      await chat.button('Send it again');
+      await (await chat.button('Approve', 1))('alice');
+      await shown(chat, 'All refunded.');
+      expect(cardsIn(chat)).toEqual(['open', 'ran']);
+      expect((await (await chat.button('Deny'))('alice')).text).toContain('already decided');
+      await until(() => expect(cardsIn(chat)).toEqual(['ran', 'ran']));
+    });
   });
 
   test('text from a model or a tool pings nobody, loads nothing and forges no button', async () => {

@@ -56,7 +56,13 @@ test('the audit and conversations are deleted separately, once that is set, and 
   await retain('audit forever');
   const second = await refund();
   await age(2);
+  await errand.sql(
+    `INSERT INTO "Outbox" (id, "conversationId", address, content, "dueAt")
+     SELECT days, (SELECT min(id) FROM "Conversation"), '{}', jsonb_build_object('setAsideAt', now() - days * interval '1 day'), NULL
+     FROM unnest('{0,2}'::int[]) days`,
+  );
   await retain('conversations 1');
+  await becomes(`"Outbox" WHERE content ? 'setAsideAt'`, 1);
   await becomes(`"Turn" WHERE message->>'text' <> '' OR steps::text <> '[]'`, 1);
   expect(await count('"AgentToolExecution"')).toBe(2);
   await second.message.redeliver();

@@ -92,7 +92,9 @@ export function createMethods(world: World) {
     const lost = isPrivateReply ? undefined : takeSpoiler(screen, text);
     if (!isEphemeral) countTowardsFlood(screen, 'sends');
 
-    const native = { ...world.newMessage(screen, BOT, isEphemeral), text };
+    const replyTo = params.reply_parameters?.message_id;
+    const quoted = replyTo && { reply_to_message: { message_id: replyTo, chat: screen.room.chat } };
+    const native = { ...world.newMessage(screen, BOT, isEphemeral), ...quoted, text };
     const asks = params.reply_markup?.force_reply && (params.reply_markup.input_field_placeholder ?? '');
     const sent = {
       screen,
@@ -102,7 +104,7 @@ export function createMethods(world: World) {
       file,
       asks,
       isPrivateReply,
-      replyTo: params.reply_parameters?.message_id,
+      replyTo,
     };
     screen.sent.push(sent);
     if (!isPrivateReply) screen.everShown.push(text);
