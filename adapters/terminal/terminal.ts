@@ -9,7 +9,8 @@ import { answerToText, progressToLine } from './render.ts';
 import { createScreen } from './screen.ts';
 
 const PLATFORM = 'terminal';
-const COMMAND = /^\/errand(?:\s+|$)/;
+/** `/help` is what people try first, so it stands for `/errand help`. */
+const COMMAND = /^\/(?:errand(?:\s+|$)|(?=help\b))/;
 const REPLY_CARD = 'reply';
 
 type Options = {
@@ -27,7 +28,6 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   const person = { id: `${PLATFORM}:${username}`, name: username };
   const replyTo = { platform: PLATFORM, chat: conversation };
   const here = { person, place: { conversation, channel: `${PLATFORM}:local`, replyTo } };
-  /** In a shell command, a reply that is only a file is the command's output. */
   let isShell = false;
   const newId = () => `${PLATFORM}:${randomUUID()}`;
 
@@ -57,9 +57,11 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   /** Shows a reply and follows a form through. Says whether it went well. */
   async function show(host: Host, { markdown, card, file, form, failed }: Reply): Promise<boolean> {
     if (!failed) screen.forgetCard(REPLY_CARD);
-    if (markdown) input.print(toTerminalText(markdown));
+    // A shell command's file is its output when it is all there is, or when the output is piped.
+    const isOutput = file && isShell && (!markdown || !process.stdout.isTTY);
+    if (markdown) (isOutput ? console.error : input.print)(toTerminalText(markdown));
     if (card) screen.showCard(REPLY_CARD, card);
-    if (file && isShell && !markdown) process.stdout.write(file.data);
+    if (isOutput) process.stdout.write(file.data);
     else if (file) await screen.showFile(file);
     if (!form) return !failed;
     const values = await fillIn(input, form);

@@ -4,7 +4,10 @@ import { startOrdersServer } from '../../examples/orders-server.ts';
 import type { Core } from '../../src/core.ts';
 import type { Knowledge } from '../../src/knowledge/knowledge.ts';
 import { createOutbound } from '../../src/net/outbound.ts';
+import type { SettingsDocument } from '../../src/settings/schema.ts';
+import type { SettingsStore } from '../../src/settings/store.ts';
 import { validateSettings } from '../../src/settings/validate.ts';
+import { UserError } from '../../src/support/errors.ts';
 import { createToolbox } from '../../src/tools/toolbox.ts';
 import type { Process } from './process.ts';
 
@@ -15,11 +18,13 @@ export const DEMO_ADVICE = `This is the demo bot, wired to a sample orders serve
   /errand run list_orders
   /errand run refund_order id=1001 amount=20`;
 
+const FIXED = "The demo's settings are fixed. To change your own, leave with Ctrl-D and use `errand chat main`.";
+
 /** A core whose only bot is the demo. Its settings live in this process alone, so nothing else can see or export them. */
 export async function withDemo(core: Core, { cleanup }: Process): Promise<Core> {
   const { url } = cleanup.add(await startOrdersServer({}));
   const reads = { confirm: false, readOnly: true };
-  const demo = validateSettings({
+  const document: SettingsDocument = {
     servers: { 'sample-orders': { url, protocol: 'mcp' } },
     bots: {
       [DEMO_BOT]: {
@@ -32,12 +37,21 @@ export async function withDemo(core: Core, { cleanup }: Process): Promise<Core> 
         },
       },
     },
-  });
+  };
+  const demo = validateSettings(document);
 
   const { guarded } = cleanup.add(createOutbound({ allowHosts: [new URL(url).hostname] }));
   const toolbox = cleanup.add(createToolbox({ ...core, signals: core.session, fetch: guarded }));
   await toolbox.refresh(demo);
-  const settings = { ...core.settings, known: () => demo, current: async () => demo };
+  // A change would reach the real settings, unseen here, and `admin add` would even end the claim code.
+  const refuse = () => Promise.reject(new UserError(FIXED));
+  const settings: SettingsStore = {
+    known: () => demo,
+    current: async () => demo,
+    document: async () => structuredClone(document),
+    change: refuse,
+    applyFile: refuse,
+  };
   return { ...core, toolbox, settings, knowledge: ownDocs() };
 }
 

@@ -32,7 +32,8 @@ export function consoleRoutes(app: App, core: Core): void {
   const goTo = (context: Context, path: string) => context.redirect(baseOf(core) + path, 303);
   // A proxy may change the Host header, so a form must come from the address that links are made with.
   app.use('/console/*', csrf({ origin: new URL(core.web.url).origin }));
-  for (const path of ['/console', '/console/']) app.get(path, (context) => goTo(context, 'overview'));
+  // The root too, since that is the address which a start prints.
+  for (const path of ['/', '/console', '/console/']) app.get(path, (context) => goTo(context, 'overview'));
 
   app.get(signInLinks.path, async (context) => {
     const viewer = await signInLinks.peek(core, context.req.param('token'));

@@ -26,12 +26,22 @@ describe.concurrent('with nothing configured', () => {
     expect((await errand.cli(['config', 'export'])).stdout).toBe('{}\n');
   });
 
+  test("the demo answers the question that it suggests, shows its own settings, and changes nobody's", async (context) => {
+    const errand = await deployIn(context, { env: NO_MODEL });
+    rmSync(join(errand.options.cwd, 'errand.yaml'));
+    const lines = ['How do I connect Slack?', '/errand bot show demo', '/errand admin add slack:U0ADMIN', '/help'];
+    const { stdout } = await errand.cli(['chat'], `${lines.join('\n')}\n`);
+    expect(stdout).toMatch(/word for word:.+errand setup slack.+demo is on.+settings are fixed.+For admins:/s);
+    expect((await errand.cli(['config', 'export'])).stdout).toBe('{}\n');
+  });
+
   test('a start without a terminal serves, and says how to add a model and a platform', async (context) => {
     const errand = await deployIn(context, { env: NO_MODEL });
     rmSync(join(errand.options.cwd, 'errand.yaml'));
     const { stdout } = await errand.start();
     expect(stdout).toMatch(/ERRAND_MODEL=.+errand setup slack/s);
     expect((await fetch(`${errand.url}/healthz`)).status).toBe(200);
+    expect(await (await fetch(errand.url)).text()).toContain('/errand console');
   });
 
   test('setup checks each token, asks again after a wrong one, and writes a private .env', async (context) => {
