@@ -44,11 +44,16 @@ export async function chat(surroundings: Process, { bot: named, config, advice }
 
 /** Runs one of the chat's commands from the shell, and any card or form that it leads to. */
 export async function runOnce(surroundings: Process, words: string[]): Promise<void> {
-  const { terminal, host } = await attach(await openQuietly(surroundings), undefined, surroundings);
+  const core = await openQuietly(surroundings);
+  const { terminal, host, conversation } = await attach(core, undefined, surroundings);
   const line = words.map((word) => (word.startsWith('{') ? word : quote(word))).join(' ');
-  if (!(await terminal.runCommand(host, line))) process.exitCode = 1;
+  const wentWell = await terminal.runCommand(host, line);
   // Nobody can come back to this conversation, so what it leaves open is withdrawn.
   await terminal.stop(host);
+  const unsuccessful = await core.database.prisma.agentToolExecution.count({
+    where: { turn: { conversationId: conversation }, status: { not: 'succeeded' } },
+  });
+  if (!wentWell || unsuccessful > 0) process.exitCode = 1;
 }
 
 /** What went wrong is said in the conversation, so warnings would only repeat it. */
@@ -79,7 +84,7 @@ async function attach(opened: Core, bot: string | undefined, { cleanup, stopping
     },
   });
   if (bot) await reopenCards(core, conversation);
-  return { terminal, host: createHost(core, terminal.adapter.platform) };
+  return { terminal, conversation, host: createHost(core, terminal.adapter.platform) };
 }
 
 /** The same conversation every time, so that it goes on where it was, unless another terminal has it open. */

@@ -69,24 +69,21 @@ export async function runCli(platforms: Platform[]): Promise<void> {
     );
 
   const ownCommands = program.commands.map((command) => command.name());
-  if (!ownCommands.includes(process.argv[2] ?? '') && !['--version', '-V'].includes(process.argv[2] ?? '')) {
-    const [{ FEATURES: features }, { commandsOf, usageOf }] = await Promise.all([
-      import('../../src/features.ts'),
-      import('../../src/commands/command.ts'),
-    ]);
-    const lines = commandsOf({ features }).map((command) => `  ${usageOf(command).padEnd(36)} ${command.summary}`);
-    program.addHelpText('after', `\nAs in chat, where they follow /errand:\n${lines.join('\n')}`);
+  if (![...ownCommands, '--version', '-V'].includes(process.argv[2] ?? '')) {
+    program.addHelpText('after', (await import('./help.ts')).chatCommandsHelp());
   }
   program
     .helpCommand(false)
     .argument('[command...]')
     .usage('<command>')
     .passThroughOptions()
-    .action((words: string[]) =>
-      words.length === 0 || words.join() === 'help'
-        ? program.help()
-        : run(async (process) => (await import('./chat.ts')).runOnce(process, words)),
-    );
+    .action(async (words: string[]) => {
+      const [first = 'help', topic] = words;
+      if (first === 'help' && !topic) program.help();
+      if (first === 'help') program.commands.find((command) => command.name() === topic)?.help();
+      const { asChatCommand } = await import('./help.ts');
+      await run(async (process) => (await import('./chat.ts')).runOnce(process, asChatCommand(words, ownCommands)));
+    });
 
   await program.parseAsync();
 }

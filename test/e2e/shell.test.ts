@@ -1,0 +1,28 @@
+// The chat's commands as a shell and its scripts use them.
+import { expect, test } from 'vitest';
+import { useDeployment } from '../support/deployment.ts';
+
+const errand = useDeployment({ start: false });
+const shell = (line, input) => errand.cli(line.split(' '), input);
+
+test('--help explains a command and is never taken for a value', async () => {
+  expect(await shell('bot set main instructions --help')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('bot set BOT SETTING'),
+  });
+  expect((await shell('server -h')).stdout).toContain('server remove SERVER');
+  expect((await shell('help doctor')).stdout).toContain('Usage: errand doctor');
+  expect(await shell('docter')).toMatchObject({ code: 1, output: expect.stringContaining('Did you mean "doctor"?') });
+});
+
+test('run exits with 0 only if the call succeeded, and a piped export is the file alone', async () => {
+  await errand.reconfigure(() => {});
+  const refund = `run refund_order id=${errand.orders.create().id} amount=5`;
+  expect((await shell(refund, '')).code).toBe(1);
+  expect((await shell(refund, 'deny\n')).code).toBe(1);
+  expect((await shell(refund, 'approve\n')).code).toBe(0);
+
+  const { stdout } = await shell('audit kind=call export=jsonl');
+  const records = stdout.trim().split('\n');
+  expect(records.map((line) => JSON.parse(line).outcome)).toEqual(['succeeded', 'denied', 'withdrawn']);
+});
