@@ -1,6 +1,6 @@
 // Writes docs/commands.md from the built command list. With --check, fails if the page is out of date.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { commandsOf, familiesOf, summaryOf, usageOf } from '../dist/src/commands/command.js';
+import { commandsOf, describeArgument, familiesOf, summaryOf, usageOf } from '../dist/src/commands/command.js';
 import { FEATURES } from '../dist/src/features.js';
 
 const PAGE = new URL('../docs/commands.md', import.meta.url);
@@ -11,13 +11,15 @@ const INTRO = `<!-- Written by scripts/command-reference.mjs. -->
 # Commands
 
 Each follows \`/errand\` in chat, and \`errand\` in a shell. Give arguments in order or as \`name=value\`, with quotes around
-a value that has spaces. Brackets mark the optional ones. Replies are private. A member is anyone whom the bot answers in
-that place.`;
+a value that has spaces. On Discord each argument is an option of its own. Brackets mark the optional ones. Replies are
+private. A member is anyone whom the bot answers in that place.`;
 
 const row = (...cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 
 function rowOf(command) {
-  const described = summaryOf(command).arguments.map(({ name, summary }) => `\`${name}\`: ${summary}`);
+  const described = summaryOf(command).arguments.map(
+    (argument) => `\`${argument.name}\`: ${describeArgument(command, argument)}`,
+  );
   return row(`\`${usageOf(command)}\``, WHO[command.access], command.summary, described.join('<br>'));
 }
 

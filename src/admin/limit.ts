@@ -6,25 +6,19 @@ import { say } from '../commands/reply.ts';
 import { DEFAULT_BOT } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import { suggestBots } from './bot-argument.ts';
-import { RETENTION_LIMITS, setLimit } from './changes/limits.ts';
+import { setLimit } from './changes/limits.ts';
 import { NUMBER, readSetting, settingNamed } from './setting.ts';
 import { change } from './steps.ts';
 import { code } from './wording.ts';
 
 const bot = z.string().describe('A bot, not the organisation').optional();
 
-function limitsOf({ core }: Caller, bot?: string): Record<string, number | undefined> {
+function limitsOf({ core }: Caller, bot?: string): Record<string, number> {
   const settings = core.settings.known();
-  if (bot) return botNamed(settings, bot).limits;
-  return {
-    ...settings.limits,
-    ...Object.fromEntries(RETENTION_LIMITS.map((limit) => [limit, undefined])),
-    ...settings.retention,
-  };
+  return bot ? botNamed(settings, bot).limits : settings.limits;
 }
 
-const lineOf = ([limit, value]: [string, number | undefined]) =>
-  `${code(limit)} ${value?.toLocaleString('en-US') ?? 'none'}`;
+const lineOf = ([limit, value]: [string, number | undefined]) => `${code(limit)} ${value?.toLocaleString('en-US')}`;
 
 const allLimits = (caller: Caller) => Object.keys({ ...limitsOf(caller), ...DEFAULT_BOT.limits });
 
@@ -43,7 +37,6 @@ const list = command({
 const set = command({
   name: 'limit set',
   summary: 'Change a limit',
-  details: '`conversationDays` and `auditDays` have older records deleted for good.',
   access: 'admin',
   input: z.object({ limit: z.string().describe('The limit'), value: z.string().describe('A number, or default'), bot }),
   suggest: { limit: async (caller) => allLimits(caller), bot: suggestBots },

@@ -151,7 +151,10 @@ const remove = command({
     const users = Object.values(settings.bots).filter(({ tools }) =>
       Object.keys(tools).some((id) => splitToolId(id).server === name),
     );
-    const text = `Its key and standing permissions go with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`;
+    const text =
+      users.length > 0
+        ? `Its key and standing permissions go with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`
+        : 'Its key goes with it. No bot has its tools.';
     const action = `server-remove:${await removals.save(core, name)}`;
     return card(`Remove ${name}?`, text, [{ label: 'Remove', style: 'danger', action }]);
   },

@@ -83,12 +83,23 @@ export function summaryOf({ name, summary, input, suggest, takesFile = false }: 
   };
 }
 
+/** Nobody gives more optional arguments than this in order, so usage shows their names. */
+const MAX_IN_ORDER = 4;
+
 /** `space add [team|community]` */
 export function usageOf(command: Command): string {
-  const slots = summaryOf(command).arguments.map(({ name, required, choices }, index, all) => {
+  const all = summaryOf(command).arguments;
+  const byName = !command.rest && all.filter(({ required }) => !required).length > MAX_IN_ORDER;
+  const slots = all.map(({ name, required, choices }, index) => {
+    if (byName && !required) return `[${name}=…]`;
     const followsRest = all.slice(0, index).some((earlier) => earlier.name === command.rest);
     const slot = (followsRest ? `${name}=` : '') + (choices?.join('|') ?? name.toUpperCase());
     return required ? slot : `[${slot}]`;
   });
   return [command.name, ...slots].join(' ');
+}
+
+/** What an argument is, with its choices unless the usage line shows them. */
+export function describeArgument(command: Command, { summary, choices }: CommandSummary['arguments'][number]): string {
+  return choices && !usageOf(command).includes(choices.join('|')) ? `${summary} (${choices.join(', ')})` : summary;
 }

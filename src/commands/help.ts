@@ -3,7 +3,7 @@ import { isAdmin } from '../access/people.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
 import type { Caller } from './action.ts';
-import { type Command, command, commandsOf, familiesOf, summaryOf, usageOf } from './command.ts';
+import { type Command, command, commandsOf, describeArgument, familiesOf, summaryOf, usageOf } from './command.ts';
 import { say } from './reply.ts';
 
 const INTRO = 'Mention me or write to me, and I will use your tools to help. I ask before I change anything.';
@@ -11,7 +11,9 @@ const INTRO = 'Mention me or write to me, and I will use your tools to help. I a
 const lineOf = (listed: Command) => `\`/errand ${usageOf(listed)}\` ${listed.summary}`;
 
 function detailsOf(listed: Command): string {
-  const lines = summaryOf(listed).arguments.map(({ name, summary }) => `\`${name}\` ${summary}`);
+  const lines = summaryOf(listed).arguments.map(
+    (argument) => `\`${argument.name}\` ${describeArgument(listed, argument)}`,
+  );
   return [lineOf(listed), ...lines, ...(listed.details ? ['', listed.details] : [])].join('\n');
 }
 

@@ -100,7 +100,7 @@ test('a bot is set up from chat, answers in its channel, and leaves no reference
     'tool set refund_order guidance Only when "paid" = yes. bot=billing',
     'tool set get_order bot=billing confirm no',
     'limit set tokensPerMonth 1,000,000 billing',
-    'limit set auditDays 400',
+    'limit retention audit 400',
   ]) {
     await chat.command('admin', text);
   }
@@ -259,4 +259,5 @@ test('help has a line for each first word, and shows admin commands to admins al
   expect(await said('help')).toMatch(/\/errand bot.? create, list, show/);
   expect((await run('help', 'alice')).text).not.toContain('/errand bot');
   expect(await said('help tool set')).toContain('withOutsiders');
+  expect(await said('help rule add')).toMatch(/\[askIn=…\].+ask, allow, deny/s);
 });
