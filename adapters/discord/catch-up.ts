@@ -1,5 +1,5 @@
 import { type APIMessage, type Client, DiscordAPIError, type REST, Routes, SnowflakeUtil } from 'discord.js';
-import type { Host } from '../../src/channel/host.ts';
+import type { Host, KnownConversation } from '../../src/channel/host.ts';
 import type { Log } from '../../src/support/log.ts';
 import { compareSnowflakes, toSnowflake } from './place.ts';
 
@@ -7,7 +7,7 @@ const MAX_CONVERSATIONS = 200;
 const PAGE_SIZE = 100;
 const MAX_MESSAGES_PER_CHANNEL = 1000;
 /** A long weekend. An older question has been answered some other way. */
-const MAX_AGE_MS = 3 * 24 * 60 * 60_000;
+export const MAX_AGE_MS = 3 * 24 * 60 * 60_000;
 
 const HEARD_UNTIL = 'heard-until';
 /** Longer than a dead connection can pass for a live one. */
@@ -28,42 +28,44 @@ export const noteHeard = (host: Host) => noteHeardUntil(host, Date.now() - DOUBT
 /** Call once every gap is stored, or each of a series of short sessions would read more than the last. */
 export const noteCaughtUp = (host: Host, connectedAt: number) => noteHeardUntil(host, connectedAt - CLOCK_SKEW_MS);
 
-/** The very first session has missed nothing. */
-async function heardUntil({ notes }: Host): Promise<string> {
-  const time = Number((await notes.get(HEARD_UNTIL)) ?? Date.now());
+/** Since when messages may have gone unheard. The very first session has missed nothing. */
+export async function findOutage({ notes }: Host): Promise<{ since: string; isFirstSession: boolean }> {
+  const noted = await notes.get(HEARD_UNTIL);
+  const time = Number(noted ?? Date.now());
   await notes.set(HEARD_UNTIL, time);
-  return snowflakeAt(time);
+  return { since: snowflakeAt(time), isFirstSession: noted === undefined };
 }
 
 /** What was said before a restore may have been acted on after the backup, of which the host has no record. */
-async function oldestToCatchUp({ notes }: Host): Promise<string> {
+export async function oldestToCatchUp({ notes }: Host): Promise<string> {
   const restoredAt = Number((await notes.get('restored-at')) ?? 0);
   return snowflakeAt(Math.max(restoredAt, Date.now() - MAX_AGE_MS));
 }
 
 /** What came after this message in this channel may have been missed. The host ignores what it already has. */
-export type Gap = { channel: string; guild?: string; after: string };
+export type Gap = { channel: string; guild?: string; after: string; before?: string };
+
+export const later = (a: string, b: string): string => (compareSnowflakes(a, b) > 0 ? a : b);
+
+/** Nothing if the latest turn came from somewhere else than a message. */
+export const lastStoredIn = ({ lastMessageId }: KnownConversation) => /^discord:(\d+)$/.exec(lastMessageId)?.[1];
 
 /** The bot's recent conversations, and every other channel or thread where something was said unheard. */
-export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
+export async function findGaps(client: Client, host: Host, since: string): Promise<Gap[]> {
   const oldest = await oldestToCatchUp(host);
-  const later = (a: string, b = oldest) => (compareSnowflakes(a, b) > 0 ? a : b);
   const gaps = new Map<string, Gap>();
   const seen = (channel: string, guild: string | undefined, message: string) =>
-    gaps.set(channel, { channel, guild, after: later(message, gaps.get(channel)?.after) });
+    gaps.set(channel, { channel, guild, after: later(message, gaps.get(channel)?.after ?? oldest) });
 
-  const since = await heardUntil(host);
   for (const channel of client.channels.cache.values()) {
     if (!channel.isTextBased() || channel.isDMBased() || !channel.viewable) continue;
     if (compareSnowflakes(channel.lastMessageId ?? since, since) > 0) seen(channel.id, channel.guildId, since);
   }
 
-  for (const { place, lastMessageId } of await host.recentConversations(MAX_CONVERSATIONS)) {
-    const { thread } = place.replyTo;
-    // The latest turn may have come from somewhere else than a message.
-    const last = /^discord:(\d+)$/.exec(lastMessageId)?.[1] ?? since;
+  for (const known of await host.recentConversations(MAX_CONVERSATIONS)) {
+    const { replyTo, space } = known.place;
     // A thread or a direct chat is stored in order, so its last stored message says exactly where to go on.
-    if (thread) seen(thread, place.space && toSnowflake(place.space), last);
+    if (replyTo.thread) seen(replyTo.thread, space && toSnowflake(space), lastStoredIn(known) ?? since);
   }
   return [...gaps.values()];
 }
@@ -71,12 +73,12 @@ export async function findGaps(client: Client, host: Host): Promise<Gap[]> {
 /** Oldest first. It reads backwards, so that in a busy channel it is the oldest messages that are left out. */
 export async function readGap(
   rest: REST,
-  { channel, after }: Gap,
+  { channel, after, before }: Gap,
   log: Log,
   signal: AbortSignal,
 ): Promise<APIMessage[]> {
   const missed: APIMessage[] = [];
-  const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+  const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(before && { before }) });
   while (missed.length < MAX_MESSAGES_PER_CHANNEL) {
     const page = ((await rest.get(Routes.channelMessages(channel), { query, signal }).catch(unlessGone)) ??
       []) as APIMessage[];

@@ -4,11 +4,14 @@ import type { Host } from '../../src/channel/host.ts';
 import { keepTrying } from '../../src/channel/keep-trying.ts';
 import type { Log } from '../../src/support/log.ts';
 import { pause } from '../../src/support/time.ts';
-import { findGaps, type Gap, noteCaughtUp, noteHeard, readGap, unlessGone } from './catch-up.ts';
+import { type Backlog, createBacklog } from './backlog.ts';
+import { findGaps, findOutage, type Gap, noteCaughtUp, noteHeard, readGap, unlessGone } from './catch-up.ts';
 import { isFromPerson, type Posted, type Surroundings, toMessage } from './inbound.ts';
 import { isOpenChannel, type Room, replyChains } from './place.ts';
 
 const CHECKPOINT_MS = 60_000;
+/** A tenth of the 50 requests a second that Discord allows a bot. */
+const BACKLOG_PAUSE_MS = 200;
 
 type Dependencies = { client: Client; botId: string; host: Host; log: Log; signal: AbortSignal };
 
@@ -20,6 +23,7 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
   const chains = replyChains(host.notes);
   const lanes = new Map<string, Promise<void>>();
   let gapsQueued = Promise.resolve();
+  let backlog: Backlog | undefined;
 
   const report = (error: unknown) => log.warn({ error }, 'Could not take in Discord messages');
 
@@ -32,6 +36,7 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
       .catch(report)
       .then(() => void (lanes.get(channel) === done && lanes.delete(channel)));
     lanes.set(channel, done);
+    return done;
   }
 
   /** Once Errand is stopping, nothing more is stored: a later message would hide an earlier one from catching up. */
@@ -63,16 +68,40 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
     return Promise.race([readGap(client.rest, gap, log, stopped), once(stopped, 'abort').then(() => [])]);
   }
 
-  async function queueGaps(connectedAt: number) {
-    for (const gap of (await insist(() => findGaps(client, host))) ?? []) {
-      enqueue(gap.channel, async () => {
-        const missed = (await insist(() => readUnlessStopped(gap))) ?? [];
-        for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
-      });
+  async function storeGap(gap: Gap) {
+    const missed = (await insist(() => readUnlessStopped(gap))) ?? [];
+    for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
+  }
+
+  async function storeBacklogOf(channel: string, before?: string) {
+    const gap = await insist(async () => backlog?.take(channel));
+    if (gap) await storeGap({ ...gap, before });
+  }
+
+  /** Ends early if a newer session has a backlog of its own. */
+  async function workOff(own: Backlog) {
+    for (const channel of (await insist(own.channels)) ?? []) {
+      if (!(await pause(BACKLOG_PAUSE_MS, signal)) || backlog !== own) return;
+      await enqueue(channel, () => storeBacklogOf(channel));
     }
+  }
+
+  async function queueGaps(connectedAt: number) {
+    const outage = await insist(() => findOutage(host));
+    const gaps = outage && (await insist(() => findGaps(client, host, outage.since)));
+    if (!gaps) return;
+    for (const gap of gaps) void enqueue(gap.channel, () => storeGap(gap));
+    const own = outage.isFirstSession ? undefined : createBacklog(host, outage.since, connectedAt, gaps);
+    backlog = own;
     Promise.all(lanes.values())
       .then(() => (signal.aborted ? undefined : noteCaughtUp(host, connectedAt)))
+      .then(() => own && workOff(own))
       .catch(report);
+  }
+
+  async function storeLive(posted: Posted) {
+    if (!posted.guild_id) await storeBacklogOf(posted.channel_id, posted.id);
+    await store(posted);
   }
 
   async function keepCheckpoint() {
@@ -86,7 +115,7 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
 
   return {
     receive(posted: Posted) {
-      if (isFromPerson(posted)) void gapsQueued.then(() => enqueue(posted.channel_id, () => store(posted)));
+      if (isFromPerson(posted)) void gapsQueued.then(() => enqueue(posted.channel_id, () => storeLive(posted)));
     },
     /** A new session replays nothing. Live messages wait until the session knows its guilds and the gaps are queued. */
     catchUp(guildsKnown: Promise<unknown>) {

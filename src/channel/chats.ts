@@ -1,25 +1,35 @@
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
-import type { ChatIdentity } from './host.ts';
-import { type Message, platformOf } from './message.ts';
+import type { ChatIdentity, KnownConversation } from './host.ts';
+import { platformOf } from './message.ts';
 import { noticesFor } from './outbox.ts';
 
 /** How far back in the inbox, across all platforms, a conversation counts as recent. */
 const RECENT_TURNS = 20_000;
 
-const RECENT = statement<{ message: Message }>(
+const SAID_BY_A_PERSON = `NOT message ?| '{call,parent,unattended}'`;
+const AS_KNOWN = `message->'place' AS place, message->>'id' AS "lastMessageId"`;
+
+const RECENT = statement<KnownConversation>(
   'recent-conversations',
-  `SELECT message FROM "Turn" WHERE id IN (
+  `SELECT ${AS_KNOWN} FROM "Turn" WHERE id IN (
      SELECT max(id) FROM (SELECT id, "conversationId", message FROM "Turn" ORDER BY id DESC LIMIT ${RECENT_TURNS}) recent
-     WHERE starts_with("conversationId", $1 || ':') AND NOT message ?| '{call,parent,unattended}'
+     WHERE starts_with("conversationId", $1 || ':') AND ${SAID_BY_A_PERSON}
      GROUP BY "conversationId" ORDER BY 1 DESC LIMIT $2
    ) ORDER BY id DESC`,
 );
 
-export async function recentConversations({ database }: Core, platform: string, limit: number) {
-  const latest = await database.run(RECENT, platform, limit);
-  return latest.map(({ message }) => ({ place: message.place, lastMessageId: message.id }));
-}
+export const recentConversations = ({ database }: Core, platform: string, limit: number) =>
+  database.run(RECENT, platform, limit);
+
+const DIRECT = statement<KnownConversation>(
+  'direct-conversations',
+  `SELECT ${AS_KNOWN} FROM "Conversation" conversation, LATERAL (
+     SELECT id, message FROM "Turn" WHERE "conversationId" = conversation.id AND ${SAID_BY_A_PERSON} ORDER BY id DESC LIMIT 1
+   ) latest WHERE platform = $1 AND NOT message->'place' ? 'space' ORDER BY latest.id DESC`,
+);
+
+export const directConversations = ({ database }: Core, platform: string) => database.run(DIRECT, platform);
 
 /** Follows a group to its new id: its settings, its schedules, its history and what is still to be sent there. */
 export async function moveChat(core: Core, from: ChatIdentity, to: ChatIdentity): Promise<void> {

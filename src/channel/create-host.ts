@@ -4,7 +4,7 @@ import { stopTurns } from '../conversation/stop.ts';
 import type { Core } from '../core.ts';
 import { removePerson } from '../people/remove.ts';
 import { exclusively } from '../store/exclusively.ts';
-import { moveChat, recentConversations } from './chats.ts';
+import { directConversations, moveChat, recentConversations } from './chats.ts';
 import type { Host } from './host.ts';
 import { receive } from './inbox.ts';
 import { adoptStrayCard } from './stray-card.ts';
@@ -23,6 +23,7 @@ export const createHost = (core: Core, platform: string): Host => ({
   commands: () => commandSummaries(core),
   suggest: (request) => suggest(core, request),
   recentConversations: (limit) => recentConversations(core, platform, limit),
+  directConversations: () => directConversations(core, platform),
   moveChat: (from, to) => moveChat(core, from, to),
   exclusively: (name, signal, work) => exclusively(core, `${platform}:${name}`, signal, work),
   notes: {

@@ -32,7 +32,9 @@ export interface Host {
   suggest(request: Interaction & { command: string; argument: string; typed: string }): Promise<Option[]>;
 
   /** This platform's most recently active conversations, newest first, for catching up after downtime. */
-  recentConversations(limit: number): Promise<{ place: Place; lastMessageId: string }[]>;
+  recentConversations(limit: number): Promise<KnownConversation[]>;
+  /** All of this platform's direct chats in which something is stored, newest first. It may take a while. */
+  directConversations(): Promise<KnownConversation[]>;
   /** A group changed its id. Moves its settings, history and undelivered messages. Safe to repeat. */
   moveChat(from: ChatIdentity, to: ChatIdentity): Promise<void>;
   /** Runs `work` in one process at a time until `signal` aborts. Its own signal also aborts if the turn is lost. */
@@ -46,6 +48,8 @@ export interface Host {
     set(key: string, value: Json | undefined, lifetimeMs?: number): Promise<void>;
   };
 }
+
+export type KnownConversation = { place: Place; lastMessageId: string };
 
 export type CommandRequest = Interaction & {
   /** `platform:key`, equal for every delivery of one command. */

@@ -96,6 +96,34 @@ test('after downtime, missed messages arrive from any channel, in order and befo
   expect(firstDeliveries.filter((text) => text !== 'new')).toEqual(['question', ...missed, 'live']);
 });
 
+test('an older direct chat is caught up on in the background, even from before the last restart', async () => {
+  const { fake, host, ask, heard, restart } = await startRig();
+  const chat = fake.direct('alice');
+  await ask(chat);
+  host.recentConversations = async () => [];
+  let missed;
+  await restart(async () => {
+    missed = await chat.say('alice', 'missed');
+    await host.notes.set('heard-until', Date.now() + 1);
+  });
+  await heard(missed);
+});
+
+test('a direct chat that Errand never knew is read once, when its person writes again', async () => {
+  const { fake, host, heard, received, restart } = await startRig();
+  const chat = fake.direct('bob');
+  const aMinuteAgo = Date.now() - 60_000;
+  await until(() => host.notes.get('heard-until'));
+  await restart(async () => {
+    await host.notes.set('heard-until', aMinuteAgo);
+    await chat.say('bob', 'missed');
+  });
+  await until(async () => (await host.notes.get('heard-until')) > aMinuteAgo);
+  for (const text of ['hello?', 'anyone?']) await heard(chat.say('bob', text));
+  expect(texts(received())).toEqual(['missed', 'hello?', 'anyone?']);
+  expect(fake.world.requests.filter(({ params }) => params.channel_id === chat.channel.data.id)).toHaveLength(1);
+});
+
 test('a catch-up is not repeated once all of it is stored, and is until then', async () => {
   const { fake, host, restart } = await startRig();
   const anHourAgo = Date.now() - 3_600_000;

@@ -16,4 +16,5 @@ export function platformContract(options) {
     approvalContract(errand);
   });
   describe.concurrent('delivery', () => deliveryContract(errand, options));
+  return errand;
 }

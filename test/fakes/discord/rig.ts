@@ -14,13 +14,14 @@ export async function startRig({ commands = [], ...options } = {}) {
   const fake = await startFakeDiscord(options);
   const host = createRecordingHost();
   const received = () => host.receive.mock.calls.map(([message]) => message);
+  const known = () => [
+    ...new Map(received().map(({ id, place }) => [place.conversation, { place, lastMessageId: id }])).values(),
+  ];
   Object.assign(host, {
     commands: () => commands,
     suggest: vi.fn(async () => []),
-    recentConversations: async () => {
-      const latest = new Map(received().map(({ id, place }) => [place.conversation, { place, lastMessageId: id }]));
-      return [...latest.values()];
-    },
+    recentConversations: async () => known(),
+    directConversations: async () => known().filter(({ place }) => !place.space),
   });
   const logged = [];
   const outbound = createOutbound({ allowHosts: [] });
