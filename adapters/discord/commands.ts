@@ -38,7 +38,7 @@ export async function registerCommands(rest: REST, applicationId: string, host: 
 }
 
 /** Shortens the longest descriptions until the whole fits. */
-function defineCommand(commands: CommandSummary[], descriptionChars = MAX_DESCRIPTION_CHARS): Definition {
+export function defineCommand(commands: CommandSummary[], descriptionChars = MAX_DESCRIPTION_CHARS): Definition {
   const describe = (text: string) => cut(text, descriptionChars);
   const options: APIApplicationCommandOption[] = [];
   for (const word of new Set(commands.map(({ name }) => name.split(' ')[0] ?? name))) {

@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
+import { defineCommand } from '../../adapters/discord/commands.ts';
+import { commandSummaries } from '../../src/commands/run-command.ts';
+import { FEATURES } from '../../src/features.ts';
 import { until } from '../fakes/discord/interactions.ts';
 import { attempt, startRig } from '../fakes/discord/rig.ts';
+import { checkCommand } from '../fakes/discord/rules.ts';
 import { USERS } from '../fakes/discord/world.ts';
 
 const argument = (name, fields) => ({
@@ -70,6 +74,15 @@ test('with more first words than Discord allows, the last ones move under /erran
   expect(host.command.mock.calls).toMatchObject([[{ text: 'word24' }]]);
   expect(fake.world.commands[0].options).toHaveLength(25);
 });
+
+test.each([[[]], [['extra']], [['extra add', 'extra remove']]])(
+  "Discord accepts Errand's own commands, with %j added",
+  (names) => {
+    const all = [...commandSummaries({ features: FEATURES }), ...names.map((name) => command(name))];
+    const advice = '/errand has outgrown Discord: 25 first words, 25 commands under each, and 8,000 characters';
+    expect(() => checkCommand(defineCommand(all)), advice).not.toThrow();
+  },
+);
 
 test("options, mentions, files and suggestions arrive under the host's names", async () => {
   const { fake, host, adapter } = await startRig({ commands });
