@@ -1,20 +1,13 @@
-import {
-  codeAsText,
-  type FlowBlock,
-  inBold,
-  type Link,
-  RULE_TEXT,
-  type Span,
-  spellOutLinks,
-  textOf,
-} from '../../src/markdown/blocks.ts';
-import { inlineCode } from '../../src/markdown/escape.ts';
+import { codeAsText, type FlowBlock, type Link, type Span, spellOutLinks, textOf } from '../../src/markdown/blocks.ts';
+import { inlineCode, ZERO_WIDTH_SPACE } from '../../src/markdown/escape.ts';
 import { parse } from '../../src/markdown/parse.ts';
 import {
+  type BlockSyntax,
   type InlineSyntax,
   joinBlocks,
   MARKDOWN_MARGINS,
   MARKDOWN_MARKS,
+  renderBlock,
   renderSpans,
 } from '../../src/markdown/render.ts';
 import { type Format, preview, split } from '../../src/markdown/split.ts';
@@ -23,7 +16,6 @@ import { withoutTables } from '../../src/markdown/tables.ts';
 const MAX_MESSAGE_CHARS = 2000;
 const MAX_URL_CHARS = 1300;
 const DEEPEST_HEADING = 3;
-const ZERO_WIDTH_SPACE = '\u200b';
 
 /** Styles, links, tags such as `<@1>`, and the colon of a URL. An underscore inside a word opens nothing. */
 const INLINE_SYNTAX = /[\\`*~|[\]<]|(?<=<)[@#]|:(?=\/\/)|(?<![a-z\d])_|_(?![a-z\d])/gi;
@@ -54,24 +46,16 @@ const escapeLineStarts = (text: string): string =>
   text.replace(BLOCK_SYNTAX, (mark) => `${mark.slice(0, -1)}\\${mark.at(-1)}`);
 
 const formatFor = (max: number, reserve = 0): Format<FlowBlock, string> => ({
-  render: (blocks) => joinBlocks(blocks, MARKDOWN_MARGINS, renderBlock),
+  render: (blocks) => joinBlocks(blocks, MARKDOWN_MARGINS, (block) => renderBlock(block, BLOCKS)),
   limits: [{ max, reserve, gap: '\n> \n'.length, measure: (part) => part.length }],
 });
 
-function renderBlock(block: FlowBlock): string {
-  switch (block.type) {
-    case 'text':
-      return renderText(block.spans);
-    case 'heading':
-      if (block.level > DEEPEST_HEADING) return renderText(inBold(block.spans));
-      return `${'#'.repeat(block.level)} ${renderText(block.spans)}`;
-    case 'code':
-      // Discord has no longer fences, and three backticks end a block even in the middle of a line.
-      return `\`\`\`${block.language}\n${block.text.replace(/``(?=`)/g, `$&${ZERO_WIDTH_SPACE}`)}\n\`\`\``;
-    case 'rule':
-      return RULE_TEXT;
-  }
-}
+const BLOCKS: BlockSyntax = {
+  text: renderText,
+  heading: ({ level, spans }) => (level > DEEPEST_HEADING ? undefined : `${'#'.repeat(level)} ${renderText(spans)}`),
+  // Discord has no longer fences, and three backticks end a block even in the middle of a line.
+  code: ({ language, text }) => `\`\`\`${language}\n${text.replace(/``(?=`)/g, `$&${ZERO_WIDTH_SPACE}`)}\n\`\`\``,
+};
 
 function renderText(spans: Span[]): string {
   // Discord's inline code cannot hold two backticks in a row.

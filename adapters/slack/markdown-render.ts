@@ -1,31 +1,41 @@
-import { type Block, codeAsText, inBold, type Span, type Table, textOf } from '../../src/markdown/blocks.ts';
-import { codeBlock, escapeInline, escapeLineStarts, inlineCode } from '../../src/markdown/escape.ts';
+import { type Block, codeAsText, type Span, type Table, textOf } from '../../src/markdown/blocks.ts';
 import {
+  codeBlock,
+  escapeHtml,
+  escapeInline,
+  escapeLineStarts,
+  inlineCode,
+  ZERO_WIDTH_SPACE,
+} from '../../src/markdown/escape.ts';
+import {
+  type BlockSyntax,
   type InlineSyntax,
   joinBlocks,
   MARKDOWN_MARGINS,
   MARKDOWN_MARKS,
+  renderBlock,
   renderSpans,
 } from '../../src/markdown/render.ts';
 import { tableAsText } from '../../src/markdown/tables.ts';
 
 const MAX_HEADER_CHARS = 150;
 const TABLE_LIMITS = { rows: 100, columns: 20, chars: 9000 };
-const ZERO_WIDTH_SPACE = '\u200b';
 
 /** The start of a mention or a broadcast. `<!DOCTYPE` and `<!--` are neither. */
 const CONTROL_TOKEN = /<(?=[@#]\w|!(?:channel|here|everyone|group|subteam|date))/gi;
 /** Slack may make a broadcast of the bare word. */
 const BARE_BROADCAST = /(?<![a-z\d])@(?=(?:channel|here|everyone)(?![a-z\d]))/gi;
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Plain text that cannot ping or hide a link in mrkdwn. mrkdwn has no escape for its style marks. */
 export function escapeSlackText(text: string): string {
-  return breakBroadcasts(text).replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
+  return escapeHtml(breakBroadcasts(text));
 }
 
 /** Standard Markdown, as a `markdown` block or a stream takes it. */
-export const renderMarkdown = (blocks: Block[]): string => joinBlocks(blocks, MARKDOWN_MARGINS, renderBlock);
+export const renderMarkdown = (blocks: Block[]): string =>
+  joinBlocks(blocks, MARKDOWN_MARGINS, (block) =>
+    block.type === 'table' ? renderTable(block) : renderBlock(block, BLOCKS),
+  );
 
 /** Code has no escapes, and Slack does not promise to leave a token in it alone. */
 export const breakTokens = (code: string): string => code.replace(CONTROL_TOKEN, `<${ZERO_WIDTH_SPACE}`);
@@ -39,24 +49,16 @@ export function fitTable(table: Table): Block[] {
   return fits ? [table] : tableAsText(table);
 }
 
-function renderBlock(block: Block): string {
-  switch (block.type) {
-    case 'text':
-      return renderText(block.spans);
-    case 'heading': {
-      // Slack makes a header block of it, which is short and holds no links.
-      const fits = textOf(block.spans).length <= MAX_HEADER_CHARS && !block.spans.some((span) => span.link);
-      if (!fits) return renderText(inBold(block.spans));
-      return `${'#'.repeat(block.level)} ${renderLine(block.spans).replace(/#$/, '\\#')}`;
-    }
-    case 'code':
-      return codeBlock(breakTokens(block.text), block.language);
-    case 'table':
-      return renderTable(block);
-    case 'rule':
-      return '---';
-  }
-}
+const BLOCKS: BlockSyntax = {
+  text: (spans) => escapeLineStarts(renderInline(spans).trim()),
+  heading({ level, spans }) {
+    // Slack makes a header block of it, which is short and holds no links.
+    const fits = textOf(spans).length <= MAX_HEADER_CHARS && !spans.some((span) => span.link);
+    return fits ? `${'#'.repeat(level)} ${renderLine(spans).replace(/#$/, '\\#')}` : undefined;
+  },
+  code: ({ language, text }) => codeBlock(breakTokens(text), language),
+  rule: () => '---',
+};
 
 function renderTable({ rows, alignRight }: Table): string {
   // Slack refuses an empty cell. A bar ends a cell even inside code.
@@ -68,8 +70,6 @@ function renderTable({ rows, alignRight }: Table): string {
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
 }
-
-const renderText = (spans: Span[]): string => escapeLineStarts(renderInline(spans).trim());
 
 const renderLine = (spans: Span[]): string =>
   renderInline(spans)
@@ -88,7 +88,9 @@ const SYNTAX: InlineSyntax = {
   text({ text, code }, next) {
     if (code) return inlineCode(text);
     // Slack looks for its tokens before it reads backslashes.
-    const escaped = escapeInline(breakBroadcasts(text)).replace(/\\(.)/g, (pair, mark) => ENTITIES[mark] ?? pair);
+    const escaped = escapeInline(breakBroadcasts(text)).replace(/\\(.)/g, (pair, mark) =>
+      '&<>'.includes(mark) ? escapeHtml(mark) : pair,
+    );
     // An exclamation mark would make an image of the link after it.
     return next?.link ? escaped.replace(/!$/, '\\!') : escaped;
   },

@@ -1,5 +1,6 @@
 import type { InlineKeyboardButton, InlineKeyboardMarkup } from 'grammy/types';
 import type { Button, Card, CardSection } from '../../src/channel/content.ts';
+import { escapeHtml } from '../../src/markdown/escape.ts';
 import { breakTriggers } from './markdown-triggers.ts';
 import { joinTexts, type Outgoing, type Text, toText } from './text.ts';
 
@@ -9,7 +10,7 @@ const BUTTONS_PER_ROW = 2;
 
 /** Telegram looks for no mentions in code, so it shows every character as it is. */
 const literal = (words: string, tag: 'code' | 'pre'): Text => ({
-  html: `<${tag}>${words.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`)}</${tag}>`,
+  html: `<${tag}>${escapeHtml(words)}</${tag}>`,
   plain: breakTriggers(words),
 });
 

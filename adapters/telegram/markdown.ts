@@ -1,6 +1,14 @@
-import { type FlowBlock, inBold, mergeSpans, RULE_TEXT, runsOf, type Span } from '../../src/markdown/blocks.ts';
+import { type FlowBlock, mergeSpans, runsOf, type Span } from '../../src/markdown/blocks.ts';
+import { escapeHtml } from '../../src/markdown/escape.ts';
 import { parse } from '../../src/markdown/parse.ts';
-import { type InlineSyntax, joinBlocks, renderPlain, renderSpans } from '../../src/markdown/render.ts';
+import {
+  type BlockSyntax,
+  type InlineSyntax,
+  joinBlocks,
+  renderBlock,
+  renderPlain,
+  renderSpans,
+} from '../../src/markdown/render.ts';
 import { type Format, preview, split } from '../../src/markdown/split.ts';
 import { withoutTables } from '../../src/markdown/tables.ts';
 import { breakTriggers, triggersAsCode } from './markdown-triggers.ts';
@@ -33,9 +41,6 @@ export function escapeTelegramText(text: string): string {
   return escapeHtml(breakTriggers(text));
 }
 
-const escapeHtml = (text: string): string =>
-  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-
 const formatFor = (max: number): Format<FlowBlock, TelegramPart> => ({
   render: (blocks) => ({ html: renderHtml(blocks), plain: breakTriggers(renderPlain(blocks)) }),
   limits: [
@@ -49,25 +54,19 @@ const formatFor = (max: number): Format<FlowBlock, TelegramPart> => ({
 function renderHtml(blocks: FlowBlock[]): string {
   return runsOf(blocks, (block) => block.quoted)
     .map((run) => {
-      const html = joinBlocks(run, { bullet: '• ', quote: '' }, renderBlock);
+      const html = joinBlocks(run, { bullet: '• ', quote: '' }, (block) => renderBlock(block, BLOCKS));
       return run[0].quoted ? `<blockquote>${html}</blockquote>` : html;
     })
     .join('\n\n');
 }
 
-function renderBlock(block: FlowBlock): string {
-  switch (block.type) {
-    case 'text':
-      return renderText(block.spans);
-    case 'heading':
-      return renderText(inBold(block.spans));
-    case 'code':
-      if (!block.language) return `<pre>${escapeHtml(block.text)}</pre>`;
-      return `<pre><code class="language-${block.language}">${escapeHtml(block.text)}</code></pre>`;
-    case 'rule':
-      return RULE_TEXT;
-  }
-}
+const BLOCKS: BlockSyntax = {
+  text: renderText,
+  code({ language, text }) {
+    const html = escapeHtml(text);
+    return language ? `<pre><code class="language-${language}">${html}</code></pre>` : `<pre>${html}</pre>`;
+  },
+};
 
 function renderText(spans: Span[]): string {
   // Code can be neither styled nor part of a link.

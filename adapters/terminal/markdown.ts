@@ -1,7 +1,15 @@
 import { styleText } from 'node:util';
-import { type FlowBlock, inBold, RULE_TEXT, type Span, spellOutLinks } from '../../src/markdown/blocks.ts';
+import { RULE_TEXT, type Span, spellOutLinks } from '../../src/markdown/blocks.ts';
 import { parse } from '../../src/markdown/parse.ts';
-import { type InlineSyntax, joinBlocks, PLAIN_MARGINS, realign, renderSpans } from '../../src/markdown/render.ts';
+import {
+  type BlockSyntax,
+  type InlineSyntax,
+  joinBlocks,
+  PLAIN_MARGINS,
+  realign,
+  renderBlock,
+  renderSpans,
+} from '../../src/markdown/render.ts';
 import { withoutTables } from '../../src/markdown/tables.ts';
 
 const TABLE_COLUMNS = 100;
@@ -11,7 +19,9 @@ const CONTROLS = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Styled only where standard output is a terminal with colours. */
 export function toTerminalText(markdown: string): string {
-  return joinBlocks(realign(withoutTables(parse(markdown), TABLE_COLUMNS)), PLAIN_MARGINS, renderBlock);
+  return joinBlocks(realign(withoutTables(parse(markdown), TABLE_COLUMNS)), PLAIN_MARGINS, (block) =>
+    renderBlock(block, BLOCKS),
+  );
 }
 
 /** Shows a mark in place of each character that a terminal would obey. */
@@ -19,18 +29,11 @@ export function escapeTerminalText(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(CONTROLS, '\ufffd');
 }
 
-function renderBlock(block: FlowBlock): string {
-  switch (block.type) {
-    case 'text':
-      return renderText(block.spans);
-    case 'heading':
-      return renderText(inBold(block.spans));
-    case 'code':
-      return paint('cyan', escapeTerminalText(block.text));
-    case 'rule':
-      return paint('dim', RULE_TEXT);
-  }
-}
+const BLOCKS: BlockSyntax = {
+  text: renderText,
+  code: ({ text }) => paint('cyan', escapeTerminalText(text)),
+  rule: () => paint('dim', RULE_TEXT),
+};
 
 function renderText(spans: Span[]): string {
   const withAddresses = spellOutLinks(spans, (link) => ({ text: link.written, link }));

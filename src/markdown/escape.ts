@@ -42,3 +42,10 @@ export function languageOf(info: string): string {
 function longestBacktickRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
+
+/** Breaks up a token where a platform has no escape for it. */
+export const ZERO_WIDTH_SPACE = '\u200b';
+
+/** The three entities that Slack and Telegram both know. Quotes are left alone. */
+export const escapeHtml = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');

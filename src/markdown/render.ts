@@ -1,4 +1,15 @@
-import { type Block, type FlowBlock, type Link, plainTextOf, RULE_TEXT, type Span, type Style } from './blocks.ts';
+import {
+  type Block,
+  type Code,
+  type FlowBlock,
+  type Heading,
+  inBold,
+  type Link,
+  plainTextOf,
+  RULE_TEXT,
+  type Span,
+  type Style,
+} from './blocks.ts';
 
 /** How a platform writes the inside of a paragraph. */
 export type InlineSyntax = {
@@ -48,6 +59,29 @@ function styled(style: Style, inner: string, syntax: InlineSyntax): string {
   return inner.slice(0, start) + syntax.style(style, core) + inner.slice(start + core.length);
 }
 
+/** How a platform writes the body of a block. */
+export type BlockSyntax = {
+  text(spans: Span[]): string;
+  /** A heading for which this gives nothing is shown as bold text. */
+  heading?(heading: Heading): string | undefined;
+  code(code: Code): string;
+  /** By default a line of box-drawing characters. */
+  rule?(): string;
+};
+
+export function renderBlock(block: FlowBlock, syntax: BlockSyntax): string {
+  switch (block.type) {
+    case 'text':
+      return syntax.text(block.spans);
+    case 'heading':
+      return syntax.heading?.(block) ?? syntax.text(inBold(block.spans));
+    case 'code':
+      return syntax.code(block);
+    case 'rule':
+      return syntax.rule?.() ?? RULE_TEXT;
+  }
+}
+
 /** How a platform marks lists and quotes. */
 export type Margins = { bullet: string; quote: string };
 export const MARKDOWN_MARGINS: Margins = { bullet: '- ', quote: '> ' };
@@ -83,10 +117,9 @@ export function realign<B extends Block>(blocks: B[]): B[] {
   });
 }
 
+const PLAIN_BLOCKS: BlockSyntax = { text: plainTextOf, code: ({ text }) => text };
+
 /** The blocks with no markup at all, and nothing escaped. */
 export function renderPlain(blocks: FlowBlock[]): string {
-  return joinBlocks(blocks, PLAIN_MARGINS, (block) => {
-    if (block.type === 'rule') return RULE_TEXT;
-    return block.type === 'code' ? block.text : plainTextOf(block.spans);
-  });
+  return joinBlocks(blocks, PLAIN_MARGINS, (block) => renderBlock(block, PLAIN_BLOCKS));
 }
