@@ -34,6 +34,8 @@ export interface Core {
   knowledge: Knowledge;
   pauses: Pauses;
   features: Feature[];
+  /** Every platform that an id may name, connected or not. */
+  platforms: string[];
   /** By platform. A shell command has only the terminal's. */
   adapters: ReadonlyMap<string, Adapter>;
   /** Aborts when the process is asked to stop. */

@@ -22,6 +22,7 @@ export type Surroundings = {
   log: Log;
   outbound: Outbound;
   cleanup: Cleanup;
+  platforms: Core['platforms'];
   /** Aborts when the process is asked to stop. */
   stopping: AbortSignal;
   /** Tells the operator what is taking time. */
@@ -29,13 +30,14 @@ export type Surroundings = {
 };
 
 /** Opens storage and what stands on it. The caller adds its adapters and says how workers are woken. */
-export async function openCore({ env, log, outbound, cleanup, say, stopping }: Surroundings): Promise<Core> {
+export async function openCore(surroundings: Surroundings): Promise<Core> {
+  const { env, log, outbound, cleanup, platforms, say, stopping } = surroundings;
   const { DATABASE_URL: databaseUrl, ERRAND_DATA_DIR: dataDir, ERRAND_SECRET_KEY: secretKey } = env;
   const storage = cleanup.add(await openStorage({ databaseUrl, dataDir, secretKey, say, log }));
   const database = cleanup.add(openDatabase(storage.url, log));
   const session = cleanup.add(await openSession(storage.url, log));
   const vault = createVault(storage.secretKey);
-  const settings = await openSettings(database, vault, session);
+  const settings = await openSettings(database, vault, session, platforms);
 
   const notes = createNotes(database, vault);
   const web = { url: env.ERRAND_PUBLIC_URL ?? localUrl(env), isPublic: env.ERRAND_PUBLIC_URL !== undefined };
@@ -43,6 +45,7 @@ export async function openCore({ env, log, outbound, cleanup, say, stopping }: S
 
   return {
     ...parts,
+    platforms,
     stopping,
     counters: createCounters(database),
     pauses: await openPauses(database, session),

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { config as loadDotEnv } from 'dotenv';
+import type { Platform } from '../../src/channel/adapter.ts';
 import { createOutbound } from '../../src/net/outbound.ts';
 import type { Surroundings } from '../../src/open-core.ts';
 import { readEnvironment } from '../../src/settings/environment.ts';
@@ -8,6 +9,9 @@ import { UserError } from '../../src/support/errors.ts';
 import { createLog } from '../../src/support/log.ts';
 
 export type Process = Surroundings;
+
+/** The platforms that need no setting up. */
+const OWN_PLATFORMS = ['mcp', 'terminal'];
 
 /** One Ctrl-C under `npm start` arrives twice: from the terminal, and passed on by npm. */
 const SAME_SIGNAL_MS = 200;
@@ -27,7 +31,7 @@ function watchSignals(): AbortSignal {
 }
 
 /** Runs one CLI command: reads the environment, reports a mistake in a sentence, and closes what was opened. */
-export async function runProcess(work: (process: Process) => Promise<void>): Promise<never> {
+export async function runProcess(chats: Platform[], work: (process: Process) => Promise<void>): Promise<never> {
   const cleanup = new Cleanup();
   const stopping = watchSignals();
   const report = (error: unknown) => {
@@ -41,7 +45,8 @@ export async function runProcess(work: (process: Process) => Promise<void>): Pro
     const log = createLog(env.ERRAND_LOG_LEVEL ?? 'info', process.env);
     process.on('unhandledRejection', (error) => log.error({ error }, 'A promise was rejected and nobody handled it'));
     const outbound = cleanup.add(createOutbound({ allowHosts: env.ERRAND_ALLOW_HOSTS }));
-    await work({ env, log, outbound, cleanup, say: console.error, stopping });
+    const platforms = [...chats.map(({ name }) => name), ...OWN_PLATFORMS];
+    await work({ env, log, outbound, cleanup, platforms, say: console.error, stopping });
   } catch (error) {
     report(error);
   }

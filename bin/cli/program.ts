@@ -9,8 +9,8 @@ const { version, description } = createRequire(import.meta.url)('#package');
 export async function runCli(platforms: Platform[]): Promise<void> {
   const program = new Command('errand').description(description).version(version).enablePositionalOptions();
   const config = new Option('--config <file>', 'the config file (default: errand.yaml, if there is one)');
-  const run = async (work: Parameters<typeof import('./process.ts').runProcess>[0]) =>
-    (await import('./process.ts')).runProcess(work);
+  const run = async (work: Parameters<typeof import('./process.ts').runProcess>[1]) =>
+    (await import('./process.ts')).runProcess(platforms, work);
 
   program
     .command('start')

@@ -2,6 +2,7 @@
 import { platformOf } from '../channel/message.ts';
 import type { Caller } from '../commands/action.ts';
 import { isGroup } from '../settings/contradictions.ts';
+import { idsIn, platformProblem } from '../settings/platforms.ts';
 import { UserError } from '../support/errors.ts';
 
 type Naming = {
@@ -25,14 +26,22 @@ const FULL_ID = /^([a-z]+)(:[^\s/]\S*)$/i;
 /** Strict, so that a name is not taken for an id. */
 const BARE_ID = /^(role:)?(-?\d+|[A-Z][A-Z\d]{2,})$/;
 
-function idOf(typed: string, { core, person }: Caller, { mentions, ways }: Naming): string {
+/** A mistyped id that is stored passes, so that it can be taken out. */
+function checkPlatform(id: string, { core, settings }: Caller): string {
+  const problem = platformProblem(id, core.platforms);
+  if (problem && !idsIn(settings).has(id)) throw new UserError(`\`${id}\` will not do: ${problem}`);
+  return id;
+}
+
+function idOf(typed: string, caller: Caller, { mentions, ways }: Naming): string {
+  const { core, person } = caller;
   const platform = platformOf(person.id);
   for (const [pattern, kind] of mentions) {
     if (pattern.test(typed)) return typed.replace(pattern, `${platform}:${kind}$1`);
   }
   if (BARE_ID.test(typed) && person.id !== core.operator) return `${platform}:${typed}`;
   const [, prefix, id] = FULL_ID.exec(typed) ?? [];
-  if (prefix) return prefix.toLowerCase() + id;
+  if (prefix) return checkPlatform(prefix.toLowerCase() + id, caller);
   throw new UserError(
     `I cannot tell what "${typed}" stands for. Write ${ways}. \`/errand help\` shows each person their id and the channel's.`,
   );

@@ -6,10 +6,11 @@ import type { Vault } from '../store/vault.ts';
 import { keepRowsInStep } from './dependents.ts';
 import type { ConfigFile } from './file.ts';
 import { type Change, changesBetween, mergeFile } from './merge.ts';
+import { unknownPlatforms } from './platforms.ts';
 import { dropDangling, MAIN_BOT } from './references.ts';
 import type { Settings, SettingsDocument } from './schema.ts';
 import { addressPathOf, mapSecrets, maskSecrets, STORED, unmaskSecrets, valueAt } from './secrets.ts';
-import { InvalidSettings, validateSettings } from './validate.ts';
+import { checkShape, InvalidSettings, validateSettings } from './validate.ts';
 
 /** The one way to read and change settings, for the config file and for commands alike. */
 export interface SettingsStore {
@@ -42,7 +43,12 @@ const TRANSACTION = { maxWait: 10_000, timeout: 60_000 };
 
 type Rewrite = (before: SettingsDocument, transaction: Prisma.TransactionClient) => Promise<SettingsDocument>;
 
-export async function openSettings(database: Database, vault: Vault, signals: Signals): Promise<SettingsStore> {
+export async function openSettings(
+  database: Database,
+  vault: Vault,
+  signals: Signals,
+  platforms: string[],
+): Promise<SettingsStore> {
   let cached = { version: -1, document: {} as SettingsDocument, settings: validateSettings({}) };
 
   async function reload() {
@@ -61,7 +67,8 @@ export async function openSettings(database: Database, vault: Vault, signals: Si
         SELECT document FROM "Settings" FOR UPDATE`;
       const before = mapSecrets(row?.document ?? {}, vault.open);
       const after = clean(await rewritten(before, transaction));
-      validateSettings(after);
+      const mistakes = unknownPlatforms(checkShape(before), validateSettings(after), platforms);
+      if (mistakes.length > 0) throw new InvalidSettings(mistakes);
       const changes = changesBetween(before, after).map(masked);
       if (changes.length === 0) return changes;
       const document = mapSecrets(after, vault.seal);

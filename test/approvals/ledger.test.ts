@@ -52,7 +52,7 @@ let opened;
 beforeAll(async () => {
   const env = readEnvironment({ DATABASE_URL: await createDatabase(), ERRAND_SECRET_KEY: 'ab'.repeat(32) });
   const outbound = cleanup.add(createOutbound({ allowHosts: [] }));
-  opened = await openCore({ env, outbound, cleanup, log: createLog('silent'), say() {} });
+  opened = await openCore({ env, outbound, cleanup, platforms: ['one', 'two'], log: createLog('silent'), say() {} });
 });
 afterAll(() => cleanup.close(console.error));
 

@@ -81,11 +81,11 @@ describe('the audit', () => {
 
   test('cuts an export at its limit, and says how to get the rest', async () => {
     await errand.sql(`INSERT INTO "AuditEvent" (at, actor, action, detail)
-      SELECT '2020-01-01Z'::timestamptz + n * interval '1 s', 'test:bulk', 'big', to_json(repeat('x', 900000)) FROM generate_series(1, 10) n`);
-    const { text, files } = await asAdmin('audit test:bulk export=jsonl');
+      SELECT '2020-01-01Z'::timestamptz + n * interval '1 s', 'slack:U0BULK', 'big', to_json(repeat('x', 900000)) FROM generate_series(1, 10) n`);
+    const { text, files } = await asAdmin('audit slack:U0BULK export=jsonl');
     expect(text).toContain('8 records');
     expect(files[0].data.length).toBeLessThan(8e6);
-    expect(await recordsOf(`test:bulk ${text.match(/until=\S+Z/)}`)).toHaveLength(2);
+    expect(await recordsOf(`slack:U0BULK ${text.match(/until=\S+Z/)}`)).toHaveLength(2);
   });
 });
 

@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { writeConfigFile } from '../../src/settings/file.ts';
+import { unknownPlatforms } from '../../src/settings/platforms.ts';
 import { settingsSchema } from '../../src/settings/schema.ts';
+import { checkShape } from '../../src/settings/validate.ts';
 import { open, useSettings } from './set-up.ts';
 
 useSettings();
@@ -34,7 +36,7 @@ const AWKWARD = [
 ];
 const text = fc.array(fc.oneof(oneOf(...AWKWARD), fc.string()), { maxLength: 4 }).map((parts) => parts.join(''));
 
-/** Values that fit one pattern or another of the schema, and that refer to one another soundly. */
+/** Values that refer to one another soundly. A pattern of the schema gets the first two that fit it. */
 const SAMPLES = [
   'slack:U1',
   'discord:900100900100900100',
@@ -76,18 +78,19 @@ function arbitraryOf(schema, name) {
   if (BY_NAME[name] ?? schema.enum) return oneOf(...(BY_NAME[name] ?? schema.enum));
   if ('const' in schema) return constant(schema.const);
   if (format === 'uri') return constant(SAMPLES.at(-1));
-  if (pattern) return oneOf(...SAMPLES.filter((sample) => new RegExp(pattern).test(sample)));
+  if (pattern) return oneOf(...SAMPLES.filter((sample) => new RegExp(pattern).test(sample)).slice(0, 2));
   if (type === 'boolean') return fc.boolean();
   if (type === 'integer') return fc.integer({ min: minimum, max: Math.min(maximum, 1e10) });
   if (type === 'number') return fc.oneof(oneOf(0.5, -1e-7, 1e21), fc.integer());
   return text.map((words) => words.slice(0, maxLength) || 'x');
 }
 
+const documents = arbitraryOf(z.toJSONSchema(settingsSchema, { io: 'input' }));
+
 const withoutSecrets = (document) =>
   JSON.parse(JSON.stringify(document, (_, value) => (value === SECRET ? undefined : value)));
 
 test('an export changes nothing where it came from, and gives an empty deployment every setting but the secrets', async () => {
-  const documents = arbitraryOf(z.toJSONSchema(settingsSchema, { io: 'input' }));
   const property = fc.asyncProperty(documents, async (generated) => {
     const document = { ...generated, bots: { ...generated.bots, other: {} } };
     const origin = await open();
@@ -101,4 +104,13 @@ test('an export changes nothing where it came from, and gives an empty deploymen
     expect(await copy.settings.document()).toEqual(withoutSecrets(document));
   });
   await fc.assert(property, { seed: 10, numRuns: 15, endOnFailure: true });
+});
+
+test('the platform of an id is checked in every setting that takes one', () => {
+  const ids = /"(slack|discord|telegram):/g;
+  const property = fc.property(documents, (generated) => {
+    const written = JSON.stringify(generated).match(ids);
+    expect(unknownPlatforms(checkShape({}), checkShape(generated), [])).toHaveLength(written.length);
+  });
+  fc.assert(property, { seed: 10, numRuns: 15, endOnFailure: true });
 });

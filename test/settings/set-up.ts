@@ -30,11 +30,11 @@ export function read(text, name = 'errand.yaml') {
 }
 
 /** The settings of an empty deployment. Those opened before are gone. */
-export async function open() {
+export async function open(platforms = ['slack', 'discord', 'telegram']) {
   const { prisma } = database;
   const tables = [prisma.settings, prisma.bot, prisma.appliedFile, prisma.settingsChange];
   await Promise.all(tables.map((table) => table.deleteMany()));
-  const settings = await openSettings(database, createVault('ab'.repeat(32)), { on() {}, async send() {} });
+  const settings = await openSettings(database, createVault('ab'.repeat(32)), { on() {}, async send() {} }, platforms);
   return {
     database,
     settings,

@@ -32,6 +32,9 @@ test.for([
     'line 10: bots.main.tools.orders/get_order.timeout: write a time with its unit',
   ],
   ['slack:U2', 'U2', 'line 1: admins.1: write platform:id'],
+  ['slack:U2', 'slak:U2', 'line 1: admins: there is no platform called "slak". Did you mean "slack"?'],
+  ['servers:', 'spaces: [teams:T1]\nservers:', 'line 2: spaces: there is no platform called "teams". Use slack,'],
+  ['confirm: false', 'rules: [{ approvers: [gruop:leads] }]', 'approvers: there is no platform called "gruop". Did'],
   ['https://orders', 'orders', 'line 4: servers.orders.url: write a full address'],
   ['type: bearer', 'type: basic', 'line 5: servers.orders.auth.type: use one of none, bearer, header, oauth'],
   ['TOKEN', 'UNSET', 'line 5: servers.orders.auth.token: set UNSET in the environment'],
@@ -75,6 +78,18 @@ test.for([
   const { settings, apply } = await open();
   await expect(apply(FILE.replace(right, wrong))).rejects.toThrow(message);
   expect(await settings.document()).toEqual({});
+});
+
+test('a stored id of an unknown platform keeps nothing else from changing, and can be taken out', async () => {
+  const platforms = ['slack', 'slak'];
+  const { settings, apply } = await open(platforms);
+  const file = FILE.replace('slack:U2', 'slak:U2');
+  await apply(file);
+  platforms.pop();
+  expect(await apply(file.replace('as it is', 'exactly'))).toHaveLength(1);
+  await apply(FILE);
+  expect(settings.known().admins).toEqual(['slack:U1', 'slack:U2']);
+  await expect(apply(file)).rejects.toThrow('no platform called "slak"');
 });
 
 test('a file applied again changes nothing, and never undoes a change made in chat', async () => {
