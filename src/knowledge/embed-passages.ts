@@ -1,12 +1,13 @@
 import type { Core } from '../core.ts';
 import { quantize, signsOf } from '../search/vectors.ts';
 import { statement } from '../store/database.ts';
-import { createEmbedder } from './embedder.ts';
+import { createEmbedder, Rejected } from './embedder.ts';
 import { VECTORS_ADDED } from './sources.ts';
 
 /** Within every provider's limit for one call. */
 const BATCH = 32;
 const DEADLINE_MS = 120_000;
+const HARMLESS_TEXT = 'Hello.';
 
 const UNSEEN = statement<{ id: number; text: string }>(
   'unembedded-passages',
@@ -37,19 +38,37 @@ export async function embedPassages(core: Core, stop: AbortSignal): Promise<bool
 }
 
 async function embedUnseen(core: Core, signal: AbortSignal): Promise<void> {
-  const { database, session, env } = core;
+  const { database, session, env, log } = core;
   const model = env.ERRAND_EMBEDDING_MODEL;
   if (!model) return;
   const embed = createEmbedder(core, model);
+  const embedNow = (texts: string[]) =>
+    embed(texts, 'DOCUMENT', AbortSignal.any([signal, AbortSignal.timeout(DEADLINE_MS)]));
   for (let after: number | undefined = 0; ; ) {
     const passages: { id: number; text: string }[] = await database.run(UNSEEN, model, after);
     if (passages.length === 0) return;
     const texts = passages.map(({ text }) => text);
-    const vectors = await embed(texts, 'DOCUMENT', AbortSignal.any([signal, AbortSignal.timeout(DEADLINE_MS)]));
+    const vectors = await embedAccepted(embedNow, texts);
     const ids = passages.map(({ id }) => id);
+    const rejected = ids.filter((_, at) => vectors[at]?.length === 0);
+    if (rejected.length > 0) log.warn({ rejected }, `${model} rejects some passages; they are found by their words`);
     const bytes = vectors.map((vector) => Buffer.from(quantize(vector).buffer));
     await database.run(SAVE, model, ids, bytes, vectors.map(signsOf));
     await session.send(VECTORS_ADDED);
     after = ids.at(-1);
   }
+}
+
+/** Halves a rejected batch to find the texts at fault. Each gets an empty vector, so that it is not sent again. */
+async function embedAccepted(embed: (texts: string[]) => Promise<number[][]>, texts: string[]): Promise<number[][]> {
+  const attempt = () => embed(texts).catch((error) => (error instanceof Rejected ? undefined : Promise.reject(error)));
+  const vectors = await attempt();
+  if (vectors) return vectors;
+  if (texts.length > 1) {
+    const half = texts.length >> 1;
+    return [...(await embedAccepted(embed, texts.slice(0, half))), ...(await embedAccepted(embed, texts.slice(half)))];
+  }
+  // A wrong key or an outage can look the same, so the text is blamed only if it fails right after another has passed.
+  await embed([HARMLESS_TEXT]);
+  return (await attempt()) ?? [[]];
 }

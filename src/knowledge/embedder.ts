@@ -6,6 +6,12 @@ import { UserError } from '../support/errors.ts';
 
 export type Embed = (texts: string[], purpose: 'QUERY' | 'DOCUMENT', signal: AbortSignal) => Promise<number[][]>;
 
+/** A failure that one of the texts may have caused. */
+export class Rejected extends UserError {}
+
+/** Ollama answers 500 to a text that its model cannot take. */
+const REJECTIONS = [400, 413, 422, 500];
+
 type Parts = Pick<Core, 'env' | 'outbound'>;
 
 /** Embeds with `provider:model`. Its errors never quote the provider, whose words may hold the key. */
@@ -17,7 +23,8 @@ export function createEmbedder(parts: Parts, name: string): Embed {
     const providerOptions = { google: { taskType: `RETRIEVAL_${purpose}` } };
     const { embeddings } = await Promise.resolve(model.doEmbed({ values, abortSignal, providerOptions })).catch(
       (error) => {
-        throw new UserError(error.statusCode ? `${name} answered ${error.statusCode}.` : explainFailure(error));
+        const Failure = REJECTIONS.includes(error.statusCode) ? Rejected : UserError;
+        throw new Failure(error.statusCode ? `${name} answered ${error.statusCode}.` : explainFailure(error));
       },
     );
     if (embeddings.length !== values.length) throw new UserError(`${name} did not embed every text.`);

@@ -32,7 +32,7 @@ export function createMeaningIndex(database: Database, bot: string, model: strin
       const next = afresh ? new SignIndex() : index;
       for (let after = afresh ? 0 : newest, more = true; more; signal.throwIfAborted()) {
         const rows = await database.run(SIGNS, bot, model, after);
-        for (const { passage, signs } of rows) if (signs) next.add(passage, signs);
+        for (const { passage, signs } of rows) if (signs?.length) next.add(passage, signs);
         after = rows.at(-1)?.id ?? after;
         more = rows.length === BATCH;
         if (next === index || !more) [index, newest] = [next, after];

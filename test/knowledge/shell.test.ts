@@ -99,13 +99,25 @@ test("another model embeds everything again, once, and never uses the old one's 
   expect(embedder.embedded.filter((text) => text.startsWith('second') && text.includes(REFUND))).toHaveLength(1);
 });
 
-test('while the embedder is down, sources are still read and found by their words', async () => {
+test('a passage that the model rejects is found by its words, and holds up no other', async () => {
   const { run, find } = await openShell('openai:second');
-  embedder.isDown = true;
-  const { markdown } = await run(`add ${write('parking.txt', 'Parking is free.')}`);
-  expect(markdown).toContain('ready, 1 passage, 0 of them embedded');
-  expect([await find('parking'), await find('refunds')]).toEqual([['Parking is free.'], [REFUND]]);
+  const menu =
+    '## One\n\nThe stew is indigestible.\n\n## Two\n\nSoup is served.\n\n## Three\n\nThe cook is on holiday.';
+  expect((await run(`add ${write('menu.md', menu)}`)).markdown).toContain('ready, 3 passages.');
+  await until(async () => expect(await find('time off')).toContain('The cook is on holiday.'));
+  expect(await find('stew')).toContain('The stew is indigestible.');
 });
+
+test.for([401, 400])(
+  'while the embedder answers all with %i, sources are still read and found by their words',
+  async (status) => {
+    const { run, find } = await openShell('openai:second');
+    embedder.failsWith = status;
+    const { markdown } = await run(`add ${write(`${status}.txt`, `Lot ${status} is free.`)}`);
+    expect(markdown).toContain('ready, 1 passage, 0 of them embedded');
+    expect([await find(`${status}`), await find('refunds')]).toEqual([[`Lot ${status} is free.`], [REFUND]]);
+  },
+);
 
 test("the demo bot answers from Errand's docs with no model", async () => {
   const env = { ...storage, DATABASE_URL: await createDatabase() };

@@ -26,10 +26,11 @@ const TOPICS = [/refund|money back/i, /holiday|time off/i, /lichen/i, /oboe/i, /
 
 /** As with real models, unrelated texts are still alike. Each model has its topics in other dimensions. */
 export async function startEmbedder() {
-  const state = { isDown: false, embedded: [] };
+  const state = { failsWith: 0, embedded: [] };
   const server = await serve(async (request, response) => {
     const { model, input } = await json(request);
-    if (state.isDown) return response.writeHead(401).end('{"error":{"message":"Bad key sk-leaky"}}');
+    const failure = state.failsWith || (input.some((text) => text.includes('indigestible')) && 400);
+    if (failure) return response.writeHead(failure).end('{"error":{"message":"Bad key sk-leaky"}}');
     state.embedded.push(...input.map((text) => `${model}: ${text}`));
     const data = input.map((text) => {
       const topics = TOPICS.map((topic) => Number(topic.test(text)));
