@@ -85,7 +85,7 @@ test('nothing is handed over before the person confirms, or after they deny', as
   expect(Object.fromEntries(await page.reload())).toEqual({ error: 'access_denied', state: 'some state', iss: url });
 });
 
-test('a code is good once, with its own verifier, client and bot', async () => {
+test('a code is good once, with its own verifier, client and bot, and a replay ends its sign-in', async () => {
   async function confirmed() {
     const { page, provider } = await startSignIn(url);
     await (await command('alice', page.command)).click('Sign in');
@@ -106,9 +106,14 @@ test('a code is good once, with its own verifier, client and bot', async () => {
   expect((await tokens({ ...fields, client_id: 'another' })).error).toBe('invalid_grant');
   expect((await tokens({ ...fields, resource: other })).error).toBe('invalid_target');
   expect((await tokens(fields, other)).error).toBe('invalid_grant');
-  const { access_token } = await tokens(fields);
-  expect((await tokens(fields)).error).toBe('invalid_grant');
+  const app = { client: fields };
+  const { access_token, refresh_token } = await refresh(app, (await tokens(fields)).refresh_token);
+  expect((await tokens({ ...fields, code_verifier: 'v'.repeat(43) })).error).toBe('invalid_grant');
   expect([await statusAt(url, access_token), await statusAt(other, access_token)]).toEqual([200, 401]);
+
+  expect((await tokens(fields)).error).toBe('invalid_grant');
+  expect(await statusAt(url, access_token)).toBe(401);
+  expect((await refresh(app, refresh_token)).error).toBe('invalid_grant');
 });
 
 test('an expired token is refreshed, each refresh token works once, and a late replay ends the sign-in', async () => {

@@ -145,7 +145,7 @@ export async function token(exchange: Exchange, visit: Visit): Promise<Response>
   exchange.header('cache-control', 'no-store');
   try {
     checkResource(visit, body.resource);
-    await serverWith(tokenModel(visit)).token(request, response);
+    await serverWith(tokenModel(visit, body.code_verifier)).token(request, response);
     return exchange.json(response.body);
   } catch (error) {
     const { name, message } = asMistake(error);

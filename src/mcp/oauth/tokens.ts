@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import OAuth2Server from '@node-oauth/oauth2-server';
 import type { Person } from '../../channel/message.ts';
 import { audit } from '../../store/audit.ts';
+import type { McpSignIn } from '../../store/generated/client.ts';
 import { hashOf, randomToken } from '../../support/token.ts';
 import type { Visit } from '../visit.ts';
 import { GRANTS } from './metadata.ts';
@@ -31,11 +32,20 @@ type Model = Omit<
 >;
 
 /** The storage behind one endpoint's token requests. Only hashes are kept. */
-export function tokenModel(visit: Visit): Model {
+export function tokenModel(visit: Visit, verifier = ''): Model {
   const { core, endpoint, botName: bot } = visit;
   const { mcpSignIn } = core.database.prisma;
   // Every client is public, and the library holds each code and token to the one that it was issued to.
   const clientOf = (id: string) => ({ id, grants: GRANTS });
+  // So a spent code still leads to its sign-in, but only with its verifier: seeing the code is not enough to end that.
+  const familyFrom = (code: string) => hashOf(`${code} ${verifier}`);
+  const signInOf = (family: string) =>
+    mcpSignIn.findUnique({ where: { familyHash: hashOf(family), endpointId: endpoint.id } });
+
+  async function endAfterReplay({ id, person, clientName }: McpSignIn, spent: 'code' | 'token') {
+    await mcpSignIn.deleteMany({ where: { id } });
+    await audit(core.database, person, `was signed out, since a spent ${spent} was used`, { bot, app: clientName });
+  }
 
   return {
     getClient: async (id) => clientOf(id),
@@ -43,8 +53,12 @@ export function tokenModel(visit: Visit): Model {
 
     async getAuthorizationCode(code) {
       const grant = await core.notes.get<Grant>(grantNote(visit, code));
-      if (!grant) return undefined;
-      const user: Holder = { family: randomToken(), grant };
+      if (!grant) {
+        const signIn = await signInOf(familyFrom(code));
+        if (signIn) await endAfterReplay(signIn, 'code');
+        return undefined;
+      }
+      const user: Holder = { family: familyFrom(code), grant };
       const expiresAt = new Date(Date.now() + CODE_LIFETIME_MS);
       return { ...grant, codeChallengeMethod: 'S256', expiresAt, client: clientOf(grant.clientId), user };
     },
@@ -53,17 +67,14 @@ export function tokenModel(visit: Visit): Model {
 
     async getRefreshToken(refreshToken) {
       const [family = ''] = refreshToken.split('.');
-      const signIn = await mcpSignIn.findUnique({ where: { familyHash: hashOf(family), endpointId: endpoint.id } });
+      const signIn = await signInOf(family);
       if (!signIn) return undefined;
-      const { id, person, clientId, clientName, refreshHash, refreshedAt, expiresAt } = signIn;
+      const { clientId, refreshHash, refreshedAt, expiresAt } = signIn;
       if (refreshHash === hashOf(refreshToken)) {
         const user: Holder = { family, refreshHash };
         return { refreshToken, refreshTokenExpiresAt: expiresAt, client: clientOf(clientId), user };
       }
-      if (Date.now() - refreshedAt.getTime() > REPLAY_GRACE_MS) {
-        await mcpSignIn.deleteMany({ where: { id } });
-        await audit(core.database, person, 'was signed out, since a spent token was used', { bot, app: clientName });
-      }
+      if (Date.now() - refreshedAt.getTime() > REPLAY_GRACE_MS) await endAfterReplay(signIn, 'token');
       return undefined;
     },
 
