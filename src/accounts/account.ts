@@ -20,7 +20,8 @@ export type Grant = {
   scope?: string;
   /** Where the server said that it describes its sign-in. */
   resourceMetadataUrl?: string;
-  renewal?: { refreshToken: string; dueAt?: number; authority: Authority };
+  authority?: Authority;
+  renewal?: { refreshToken: string; dueAt?: number };
 };
 
 export type Account = { id: string; serverId: string; owner: string; grant: Grant; sealed: string };

@@ -12,6 +12,7 @@ import { utcMinute } from '../support/time.ts';
 import { requireServer, serversIn } from '../tools/server.ts';
 import { findAccount, hasAccounts, isPersonal, ownerOf, SHARED } from './account.ts';
 import { connect, offerToConnect, ownerFor, serverWithId } from './connect.ts';
+import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB, type ConnectDetail } from './keyring.ts';
 
 const MAX_KEY_CHARS = 8000;
@@ -57,11 +58,10 @@ export const disconnectAccount = command({
     const named = requireServer(server, settings);
     const owner = ownerFor(caller, named);
     const owners = owner === SHARED ? [SHARED] : accountsOf(settings, person.id);
-    const { count } = await core.database.prisma.account.deleteMany({
-      where: { serverId: named.id, owner: { in: owners } },
-    });
-    if (count === 0) throw new UserError(`${server} is not connected.`);
+    const { deleted, revoked } = await disconnect(core, owners, named.id);
+    if (deleted === 0) throw new UserError(`${server} is not connected.`);
     await audit(core.database, person.id, 'disconnected an account', { server, owner });
+    if (revoked === deleted) return say(`${server} is disconnected, and has revoked Errand's access.`);
     return say(`${server} is disconnected. To end its access there too, revoke Errand in that service's settings.`);
   },
 });

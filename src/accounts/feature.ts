@@ -4,6 +4,7 @@ import { ANSWER_VERB } from '../tools/ask.ts';
 import { serversIn } from '../tools/server.ts';
 import { connectAccount, disconnectAccount, listAccounts, pressConnect, submitKey } from './commands.ts';
 import { KEY_VERB, voidTickets } from './connect.ts';
+import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB } from './keyring.ts';
 import { answerQuestion, REPLY_VERB, showQuestion } from './questions.ts';
 import { rotateSecrets } from './rotate-command.ts';
@@ -38,11 +39,12 @@ export const accountsFeature: Feature = {
 
   async removePerson(core, people) {
     await voidTickets(core, people);
-    const { count } = await core.database.prisma.account.deleteMany({ where: { owner: { in: people } } });
+    const { deleted, revoked } = await disconnect(core, people);
     const shared = await core.database.prisma.account.findMany({ where: { connectedBy: { in: people } } });
     const kept = serversIn(core.settings.known()).filter(({ id }) => shared.some(({ serverId }) => serverId === id));
     return [
-      `Accounts on tool servers disconnected: ${count}`,
+      `Accounts on tool servers disconnected: ${deleted}`,
+      ...(revoked < deleted ? [`Of those, still to be revoked at their services: ${deleted - revoked}`] : []),
       ...kept.map(
         ({ name }) => `The shared account on ${name}, which they connected, stays. Disconnect it if it is theirs.`,
       ),

@@ -44,7 +44,7 @@ const REJECTIONS = new Set(['invalid_grant', 'invalid_token', 'bad_refresh_token
 /** These end a grant too, unless the client is in the settings, where an admin can mend it. */
 const CLIENT_REJECTIONS = new Set(['invalid_client', 'unauthorized_client']);
 
-const timed =
+export const timed =
   (send: typeof fetch): typeof fetch =>
   (url, init) =>
     send(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
@@ -136,27 +136,33 @@ export async function finish(send: typeof fetch, server: ServerSettings, pending
 
 /** Undefined when the issuer says that the grant is over. */
 export async function refresh(send: typeof fetch, server: ServerSettings, grant: Grant): Promise<Grant | undefined> {
-  if (!grant.renewal) return grant;
-  const { refreshToken, authority } = grant.renewal;
-  const { auth: settings } = server;
-  // The secret of a configured client may have been replaced since the sign-in.
-  const isConfigured = settings.type === 'oauth' && settings.clientId === authority.client.client_id;
-  const client = isConfigured ? { ...authority.client, client_secret: settings.clientSecret } : authority.client;
+  const { renewal, authority } = grant;
+  if (!renewal || !authority) return grant;
   try {
     const tokens = await refreshAuthorization(authority.url, {
-      ...requestTo({ ...authority, client }, send),
-      refreshToken,
+      ...requestTo({ ...authority, client: clientOf(server, authority) }, send),
+      refreshToken: renewal.refreshToken,
     });
     return grantOf(tokens, authority, grant);
   } catch (error) {
     const code = error instanceof OAuthError ? error.code : '';
     const isClient = CLIENT_REJECTIONS.has(code);
-    if (REJECTIONS.has(code) || (isClient && !isConfigured)) return undefined;
+    if (REJECTIONS.has(code) || (isClient && !configured(server, authority))) return undefined;
     const advice = isClient
       ? "The issuer refused Errand's client. An admin must check `clientId` and `clientSecret` in the server's auth setting."
       : 'The sign-in could not be renewed just now. Try again later.';
     throw failure(advice, error, credentialOf(server, grant).redact);
   }
+}
+
+/** The server's auth setting, if the client comes from there. */
+const configured = ({ auth }: ServerSettings, { client }: Authority) =>
+  auth.type === 'oauth' && auth.clientId === client.client_id ? auth : undefined;
+
+/** The secret of a configured client may have been replaced since the sign-in. */
+export function clientOf(server: ServerSettings, authority: Authority): Authority['client'] {
+  const auth = configured(server, authority);
+  return auth ? { ...authority.client, client_secret: auth.clientSecret } : authority.client;
 }
 
 const requestTo = ({ metadata, resource, client }: Authority, send: typeof fetch) => ({
@@ -177,6 +183,7 @@ function grantOf(
     token,
     scope: computeScopeUnion(asked.scope, tokens.scope),
     resourceMetadataUrl: asked.resourceMetadataUrl,
-    renewal: refreshToken ? { refreshToken, dueAt, authority } : undefined,
+    authority,
+    renewal: refreshToken ? { refreshToken, dueAt } : undefined,
   };
 }

@@ -41,8 +41,13 @@ export function credentialOf(server: ServerSettings, grant?: Grant): Credential 
   if (token && auth.type === 'header') headers[auth.name] = token;
   else if (token) headers.authorization = `Bearer ${token}`;
 
-  const { refreshToken, authority } = grant?.renewal ?? {};
-  const redact = redactorFor(server, token?.replace(AUTH_SCHEME, ''), refreshToken, authority?.client.client_secret);
+  const { renewal, authority } = grant ?? {};
+  const redact = redactorFor(
+    server,
+    token?.replace(AUTH_SCHEME, ''),
+    renewal?.refreshToken,
+    authority?.client.client_secret,
+  );
   return { key: JSON.stringify(headers), headers, redact };
 }
 

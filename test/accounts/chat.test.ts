@@ -143,6 +143,7 @@ describe.concurrent('signing in', () => {
       expect((await chat.command('alice', 'account list')).text).toMatch(/crm.?: your own account, connected/);
       expect((await chat.command('bob', 'account list')).text).toMatch(/crm.?: your own account, not connected/);
       expect((await chat.command('alice', 'account disconnect crm')).text).toContain('disconnected');
+      await until(() => expect(servers.crm.issuer.holders()).not.toContain(platform));
       expect((await chat.command('alice', 'account disconnect crm')).text).toContain('not connected');
     },
   );

@@ -52,9 +52,34 @@ describe('a grant', () => {
     await signIn('ann', 'test:leaver');
     const ticket = { serverId: named.id, owner: 'test:leaver', person: { id: 'test:leaver' }, issuedAt: Date.now() };
     expect(await checkTicket(core, ticket)).toEqual(named);
-    expect(await accountsFeature.removePerson(core, ['test:leaver'])).toEqual([expect.stringContaining('1')]);
+    expect(await accountsFeature.removePerson(core, ['test:leaver'])).toContainEqual(expect.stringContaining('1'));
     expect(await call('whoami', {}, { requester: 'test:leaver' })).toMatchObject({ status: 'waiting' });
     await expect(checkTicket(core, ticket)).rejects.toThrow('Ask again');
+  });
+
+  test.for([
+    ['an OAuth issuer', {}, true],
+    ['an OpenID provider', { isOpenId: true }, true],
+    ['an issuer of no refresh tokens', {}, false],
+  ])('is revoked at %s when its owner is removed, and nobody else’s is', async ([, options, renews]) => {
+    const { core, issuer, signIn } = await setUp(options);
+    issuer.renews = renews;
+    await signIn('ann', 'test:leaver');
+    await signIn('ben');
+    await accountsFeature.removePerson(core, ['test:leaver']);
+    await until(() => expect(new Set(issuer.holders())).toEqual(new Set(['ben'])));
+  });
+
+  test('is deleted without waiting for an issuer that does not answer, and the receipt says so', async () => {
+    const { core, issuer, signIn, call } = await setUp();
+    const answer = gate();
+    issuer.beforeRevoke = () => answer.opened;
+    await signIn('ann', 'test:leaver');
+    expect(await accountsFeature.removePerson(core, ['test:leaver'])).toContain(
+      'Of those, still to be revoked at their services: 1',
+    );
+    expect(await call('whoami', {}, { requester: 'test:leaver' })).toMatchObject({ status: 'waiting' });
+    answer.open();
   });
 
   test('is deleted once its server has left the settings', async () => {

@@ -18,6 +18,7 @@ export async function startProtectedServer({
   era = '2026',
   listsAnonymously = false,
   registers = true,
+  isOpenId = false,
 }) {
   const clients = new Map([['configured', { client_secret: 'configured-secret' }]]);
   const [codes, accessTokens, refreshTokens] = [new Map(), new Map(), new Map()];
@@ -35,6 +36,12 @@ export async function startProtectedServer({
     outages: 0,
     /** Awaited before each refresh is answered. */
     beforeRefresh() {},
+    /** Whose tokens still work, once for each token. */
+    holders: () => [...accessTokens.values(), ...refreshTokens.values()].map(({ user }) => user),
+    /** Awaited before each revocation. */
+    beforeRevoke() {},
+    /** False leaves the refresh token out of a sign-in. */
+    renews: true,
     expireTokens: () => accessTokens.clear(),
     revokeAll: () => [accessTokens, refreshTokens].map((tokens) => tokens.clear()),
     forgetClients: () => clients.clear(),
@@ -80,8 +87,18 @@ export async function startProtectedServer({
       token_type: 'Bearer',
       access_token: mint(accessTokens, grant),
       expires_in: issuer.expiresIn,
-      ...(!keeps && { refresh_token: mint(refreshTokens, grant) }),
+      ...(!keeps && issuer.renews && { refresh_token: mint(refreshTokens, grant) }),
     });
+  }
+
+  /** Takes the client's secret only by HTTP Basic, unlike the token endpoint. */
+  async function revoke(form, { authorization = '' }, response) {
+    await issuer.beforeRevoke();
+    const [id, secret] = atob(authorization.replace('Basic ', '')).split(':');
+    if (!secret || clients.get(id)?.client_secret !== secret)
+      return sendJson(response, 401, { error: 'invalid_client' });
+    (form.get('token_type_hint') === 'refresh_token' ? refreshTokens : accessTokens).delete(form.get('token'));
+    response.end();
   }
 
   const http = createServer(async (request, response) => {
@@ -89,6 +106,7 @@ export async function startProtectedServer({
     const body = await text(request);
     if (pathname === '/authorize') return authorize(searchParams, response);
     if (pathname === '/token') return token(new URLSearchParams(body), response);
+    if (pathname === '/revoke') return revoke(new URLSearchParams(body), request.headers, response);
     if (pathname === '/register' && registers) {
       const client = {
         ...JSON.parse(body),
@@ -98,12 +116,20 @@ export async function startProtectedServer({
       clients.set(client.client_id, client);
       return sendJson(response, 201, client);
     }
-    if (pathname !== '/.well-known/oauth-authorization-server') return response.writeHead(404).end();
+    const document = isOpenId ? 'openid-configuration' : 'oauth-authorization-server';
+    if (pathname !== `/.well-known/${document}`) return response.writeHead(404).end();
     sendJson(response, 200, {
       issuer: url,
       authorization_endpoint: `${url}/authorize`,
       token_endpoint: `${url}/token`,
       ...(registers && { registration_endpoint: `${url}/register` }),
+      revocation_endpoint: `${url}/revoke`,
+      revocation_endpoint_auth_methods_supported: ['client_secret_basic'],
+      ...(isOpenId && {
+        jwks_uri: `${url}/keys`,
+        subject_types_supported: ['public'],
+        id_token_signing_alg_values_supported: ['RS256'],
+      }),
       response_types_supported: ['code'],
       code_challenge_methods_supported: ['S256'],
       token_endpoint_auth_methods_supported: ['client_secret_post'],
