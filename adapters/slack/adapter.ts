@@ -1,6 +1,7 @@
 import type { Adapter, AdapterServices } from '../../src/channel/adapter.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { renderCard } from './cards.ts';
+import { isShutOut } from './channels.ts';
 import { download, upload } from './files.ts';
 import { canShow } from './forms.ts';
 import { createGroups } from './groups.ts';
@@ -45,6 +46,7 @@ export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices)
     channelAddress: async (channel) => ({ platform: 'slack', chat: toSlackId(channel) }),
     groupsOf: groups.of,
     hasOutsiders: outsiders.areIn,
+    isShutOut: (person, place) => isShutOut(slack, person, place),
     timeZoneOf: people.timeZoneOf,
     render: renderAnswer,
     async send(to, part, { replaces, ...attempt }) {

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Place } from '../../src/channel/message.ts';
+import { membersOf } from './channels.ts';
 import type { Slack } from './client.ts';
 import { SlackRefusal } from './errors.ts';
 import { toSlackId } from './places.ts';
@@ -17,7 +18,8 @@ const ASKED_ONE_BY_ONE = 20;
 export type Outsiders = ReturnType<typeof createOutsiders>;
 
 /** Slack does not say whether a channel has guests, so its members are compared with what is known of each person. */
-export function createOutsiders({ web, bot, log }: Slack) {
+export function createOutsiders(slack: Slack) {
+  const { web, bot, log } = slack;
   const isOutsider = (user: SlackUser | undefined) =>
     !user || !(user.deleted || user.is_bot || user.id === 'USLACKBOT' || teamsOf(user).includes(bot.teamId));
 
@@ -58,17 +60,6 @@ export function createOutsiders({ web, bot, log }: Slack) {
     return false;
   }
 
-  async function membersOf(channel: string): Promise<string[]> {
-    const members: string[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await web.conversations.members({ channel, limit: PAGE, cursor });
-      members.push(...(page.members ?? []));
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor);
-    return members.filter((id) => id !== bot.userId);
-  }
-
   // This can be kept longer, since another company's people also show among the members.
   const connected = new LRUCache<string, boolean>({
     ...CHANNELS,
@@ -81,7 +72,7 @@ export function createOutsiders({ web, bot, log }: Slack) {
     ttl: MEMBERS_TTL_MS,
     async fetchMethod(channel) {
       try {
-        const [isConnected, members] = await Promise.all([connected.forceFetch(channel), membersOf(channel)]);
+        const [isConnected, members] = await Promise.all([connected.forceFetch(channel), membersOf(slack, channel)]);
         return isConnected || (await anyOutsiderAmong(members));
       } catch (error) {
         if (!(error instanceof SlackRefusal)) throw error;

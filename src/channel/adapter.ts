@@ -72,6 +72,8 @@ export interface Adapter<Part = unknown, Shown extends Json = Json> {
   groupsOf?(person: PersonId, groups: string[], spaces: SpaceId[]): Promise<string[]>;
   /** Whether guests or people from other companies can read the channel. Called for every turn, so it is cached briefly. */
   hasOutsiders?(place: Place): Promise<boolean>;
+  /** Whether the channel is private and the person is not in it. Asked before each run of their schedule there. */
+  isShutOut?(person: PersonId, place: Place): Promise<boolean>;
   /** The person's time zone, such as `Europe/Berlin`, where the platform knows it. */
   timeZoneOf?(person: PersonId): Promise<string | undefined>;
 

@@ -36,9 +36,11 @@ const STORE_UNADDRESSED = statement<{ followsUp: boolean }>(
    SELECT "followsUp" FROM turn`,
 );
 
+// A "stop" for a scheduled run may be the first word of its conversation.
 const STORE_HANDLED = statement(
   'store-handled',
-  `INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status) VALUES ($1, $2, $3, $4, 'skipped')
+  `WITH conversation AS (INSERT INTO "Conversation" (id, platform) VALUES ($1, $5) ON CONFLICT DO NOTHING)
+   INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status) VALUES ($1, $2, $3, $4, 'skipped')
    ON CONFLICT ("messageId") DO NOTHING`,
 );
 
@@ -57,7 +59,7 @@ export async function receive(core: Core, message: Message): Promise<void> {
   const { sender, place, addressedTo } = message;
   const isStop = addressedTo !== 'others' && STOP_WORD.test(message.text.trim());
   if (isStop && (await stopTurns(core, { person: sender, place }, message))) {
-    await core.database.run(STORE_HANDLED, ...rowOf(message));
+    await core.database.run(STORE_HANDLED, ...rowOf(message), place.replyTo.platform);
   } else if (addressedTo === 'bot') {
     await startTurn(core, { ...message, command: commandIn(message) });
   } else if (!place.space || circleOf(core, core.settings.known(), place.space)) {

@@ -8,6 +8,8 @@ import { RUN_IS_OVER, reviewRuns, tellOwner } from './review.ts';
 import { dueTimes, localTime } from './timing.ts';
 
 const POLL_MS = 1000;
+/** So that a platform that is down, or has asked for a pause, is not asked every second. */
+const RETRY_MS = 15_000;
 /** Working out the latest of a year's missed times takes some seconds. */
 const TRANSACTION = { timeout: 60_000 };
 
@@ -22,12 +24,17 @@ export const placeOf = ({ place }: Schedule) => place as Place;
 
 /** Starts the runs that are due and reports those that failed. Any number of workers may do this at once. */
 export async function runSchedules(core: Core, signal: AbortSignal): Promise<void> {
-  const report = (error: unknown) => void core.log.warn({ error }, 'Could not attend to a schedule');
+  let waitMs: number;
+  const report = (error: unknown) => {
+    core.log.warn({ error }, 'Could not attend to a schedule');
+    waitMs = RETRY_MS;
+  };
   do {
+    waitMs = POLL_MS;
     for (const { id } of (await core.database.run(NEEDING_ATTENTION).catch(report)) ?? []) {
       if (!signal.aborted) await attendTo(core, id).catch(report);
     }
-  } while (await pause(POLL_MS, signal));
+  } while (await pause(waitMs, signal));
 }
 
 /** The row's lock keeps other workers away, and makes a pause or a removal wait for a run that is being started. */
@@ -45,8 +52,9 @@ const attendTo = (core: Core, id: string) =>
 async function startIfDue(core: Core, schedule: Schedule, now: Date): Promise<Partial<Schedule>> {
   const { id, owner, bot, dueAt } = schedule;
   if (!dueAt || dueAt > now) return {};
-  if ((await core.settings.current()).bots[bot]?.schedules === false) {
-    await tellOwner(core, schedule, `did not run and is now paused: schedules are switched off for the bot "${bot}".`);
+  const obstacle = await obstacleTo(core, schedule);
+  if (obstacle) {
+    await tellOwner(core, schedule, `did not run and is now paused: ${obstacle}.`);
     return { dueAt: null };
   }
 
@@ -65,4 +73,14 @@ async function startIfDue(core: Core, schedule: Schedule, now: Date): Promise<Pa
     unattended: true,
   });
   return { dueAt: next, openRuns: [...schedule.openRuns, run] };
+}
+
+/** Why it may not run, where a turn would not notice. */
+async function obstacleTo({ settings, adapters }: Core, schedule: Schedule): Promise<string | undefined> {
+  const { owner, bot } = schedule;
+  if ((await settings.current()).bots[bot]?.schedules === false)
+    return `schedules are switched off for the bot "${bot}"`;
+  const place = placeOf(schedule);
+  const hasLeft = place.space && (await adapters.get(place.replyTo.platform)?.isShutOut?.(owner, place));
+  return hasLeft ? `you are no longer in the private channel \`${place.channel}\`` : undefined;
 }

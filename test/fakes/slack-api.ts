@@ -126,7 +126,7 @@ export function createApi(workspace: Workspace) {
       return { users: workspace.groups.get(usergroup) };
     },
     'conversations.info': ({ channel }) => ({
-      channel: { id: channel, is_ext_shared: channelOf(channel).isConnected },
+      channel: { id: channel, is_ext_shared: channelOf(channel).isConnected, is_private: channelOf(channel).isPrivate },
     }),
     'conversations.members': (args) => pageOfMembers(channelOf(args.channel).members, args),
     'conversations.open'({ users }) {

@@ -121,6 +121,9 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
         const [thread_ts = root] = state.working;
         return emit({ type: 'agent_session_stopped', channel, thread_ts, user: idOf(who), streaming_message_ts });
       },
+      makePrivate() {
+        state.isPrivate = true;
+      },
       removeBot() {
         state.hasBot = false;
       },

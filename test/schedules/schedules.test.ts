@@ -94,6 +94,47 @@ test('a time zone that the platform does not know is asked for, and a person has
   expect(replies.filter(({ text }) => text.includes('can have 20 schedules'))).toHaveLength(2);
 });
 
+test('a schedule is paused once its owner has left its channel, if that is private', async () => {
+  const [left, open, stayed] = [await add('Secret'), await add('Public'), await add('Still here')];
+  for (const { chat } of [left, stayed]) chat.makePrivate();
+  for (const { chat } of [left, open]) chat.members.splice(chat.members.indexOf('U0ALICE'), 1);
+  for (const { id } of [left, open, stayed]) await makeDue(id, THREE_WEEKS_AGO);
+
+  expect((await shown(errand.platform.direct('alice'), left.id)).text).toContain('no longer in the private channel');
+  await Promise.all([shown(open.chat, 'Public'), shown(stayed.chat, 'Still here')]);
+  await until(async () => expect(await rowOf(left.id)).toMatchObject({ dueAt: null }));
+  expect([left.script.requests, left.chat.posts()]).toEqual([[], []]);
+});
+
+test("its owner's Stop reaches a run, by button or word, but not from another conversation with the bot", async () => {
+  const refund = () => calls(['refund_order', { id: errand.orders.create().id, amount: 5 }]);
+  const [pressed, told] = [await add(refund()), await add(refund())];
+  const runOf = async ({ id }) =>
+    (await errand.sql('SELECT status, stopped FROM "Turn" WHERE "messageId" LIKE $1', `%${id}%`))[0];
+  await errand.sql(
+    `UPDATE "Schedule" SET place = jsonb_set(place, '{replyTo,thread}', $2) WHERE id = $1`,
+    pressed.id,
+    JSON.stringify(pressed.chat.add({ user: 'U0ALICE', text: 'Here' }).ts),
+  );
+  for (const { id } of [pressed, told]) await makeDue(id, THREE_WEEKS_AGO);
+  for (const { chat } of [pressed, told]) await chat.button('Approve');
+
+  await pressed.chat.pressStop('bob');
+  await told.chat.say('alice', errand.model.script('Hello there').cue, { mention: 'bot' });
+  await shown(told.chat, 'Hello there');
+  await told.chat.pressStop('alice');
+  for (const run of [pressed, told]) expect(await runOf(run)).toEqual({ status: 'open', stopped: false });
+
+  await pressed.chat.pressStop('alice');
+  const { channel } = told.chat;
+  const stop = { type: 'message', channel, user: 'U0ALICE', text: 'stop', ts: '2.000000', thread_ts: '1.000000' };
+  await errand.platform.emit(stop);
+  for (const run of [pressed, told]) {
+    await until(() => expect(run.chat.posts().flatMap(({ buttons }) => buttons)).toEqual([]));
+    expect(await runOf(run)).toMatchObject({ stopped: true });
+  }
+});
+
 test('a bot whose schedules are switched off takes no new one and runs none', async () => {
   const { chat, id, script } = await add('Done');
   await chat.command('admin', 'bot set main schedules no');
