@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
 import { tapDatabase } from '../support/database-tap.ts';
-import { deploy, postsWith, report, shown } from '../support/deployment.ts';
+import { deploy, postsWith, report } from '../support/deployment.ts';
 import { until } from '../support/errand.ts';
 
 /** Each frozen conversation keeps one of the process's database connections, and the others need some. */
@@ -105,7 +105,9 @@ export function crashContract(options) {
         expect(postsWith(chat, text).length, where).toBeOneOf(options.findsEarlierPost === false ? [1, 2] : [1]);
         expect(unmarked(text).length, where).toBeLessThan(2);
       }
-      await shown(chat, doubted ? 'was not retried' : 'It ran.');
+      // Both copies of a repeated card say this, if the first was clicked.
+      expect(postsWith(chat, doubted ? 'was not retried' : 'It ran.'), where).not.toEqual([]);
+      await until(() => expect(chat.spinning(), where).toBe(false));
     }
     expect(cases.filter(({ frozen }) => frozen).length).toBeGreaterThan(20);
     // Only a kill between recording the write's start and recording its end leaves doubt.
