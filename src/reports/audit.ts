@@ -15,7 +15,7 @@ const dayOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
 export const auditFilter = z.object({
   person: personId.optional(),
   bot: name.describe('Only calls by this bot').optional(),
-  tool: z.string().describe('server/tool or server/*').optional(),
+  tool: z.string().describe('A tool, or server/*').optional(),
   outcome: z.enum(CallStatus).describe('Only calls that stand so').optional(),
   kind: z.enum(['call', 'setting', 'event']).describe('Only records of this kind').optional(),
   since: dayOrTime.describe('The first day, like 2027-01-31').optional(),
@@ -65,7 +65,8 @@ const isBy = (column: string) => `($6::text[] IS NULL OR ${column} = ANY($6))`;
 const CALL_MATCHES = `
   (${isBy('requester')} OR "decidedBy" = ANY($6) OR votes <> '[]' AND votes @> ANY($7::jsonb[]))
   AND ($8::text IS NULL OR bot = $8) AND ($9::"CallStatus" IS NULL OR status = $9)
-  AND ($10::text IS NULL OR CASE WHEN $10 LIKE '%/*' THEN starts_with(tool, left($10, -1)) ELSE tool = $10 END)`;
+  AND ($10::text IS NULL OR CASE WHEN $10 LIKE '%/*' THEN starts_with(tool, left($10, -1))
+    WHEN $10 LIKE '%/%' THEN tool = $10 ELSE substr(tool, strpos(tool, '/') + 1) = $10 END)`;
 const NO_CALL_FIELDS = 'NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL';
 
 // It has no name, so it is planned for each filter: a rare value and a common one need different plans.

@@ -55,6 +55,11 @@ describe('the audit', () => {
     expect((await asAdmin(`audit ${alice}`)).text).toMatch(/\*\*not bold\*\*"}: succeeded, approved by .+, ran \d/);
   });
 
+  test('finds a tool by its name alone, as other commands do', async () => {
+    expect(await recordsOf('tool=refund_order')).toMatchObject([{ subject: 'orders/refund_order' }]);
+    expect((await asAdmin('audit tool=order')).text).toBe('No record matches.');
+  });
+
   test('holds changes of settings, and its own exports', async () => {
     expect(await recordsOf('kind=setting')).toContainEqual(expect.objectContaining({ subject: 'servers.orders' }));
     const [latest] = await recordsOf('kind=event');
