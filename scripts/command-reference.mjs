@@ -11,8 +11,8 @@ const INTRO = `<!-- Written by scripts/command-reference.mjs. -->
 # Commands
 
 Each follows \`/errand\` in chat, and \`errand\` in a shell. Give arguments in order or as \`name=value\`, with quotes around
-a value that has spaces. On Discord each argument is an option of its own. Brackets mark the optional ones. Replies are
-private. A member is anyone whom the bot answers in that place.`;
+a value that has spaces. A list needs none if commas part its items. On Discord each argument is an option of its own.
+Brackets mark the optional ones. Replies are private. A member is anyone whom the bot answers in that place.`;
 
 const row = (...cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 
@@ -20,7 +20,12 @@ function rowOf(command) {
   const described = summaryOf(command).arguments.map(
     (argument) => `\`${argument.name}\`: ${describeArgument(command, argument)}`,
   );
-  return row(`\`${usageOf(command)}\``, WHO[command.access], command.summary, described.join('<br>'));
+  return row(
+    `\`${usageOf(command)}\``,
+    command.shellOnly ? 'A shell' : WHO[command.access],
+    command.summary,
+    described.join('<br>'),
+  );
 }
 
 const detailsOf = ({ name, details }) => (details ? [`\`${name}\`:\n\n${details.replace(/^/gm, '- ')}`] : []);

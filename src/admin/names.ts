@@ -54,6 +54,9 @@ export const itemsOf = (typed: string): string[] => [...new Set(typed.match(/<[^
 export function principalNamed(typed: string, caller: Caller): string {
   if (typed.toLowerCase() === 'me') return caller.person.id;
   if (typed.toLowerCase() === 'admins') return 'admins';
+  if (Object.hasOwn(caller.settings.groups, typed) && !BARE_ID.test(typed)) {
+    throw new UserError(`Write the group as \`group:${typed}\`.`);
+  }
   return idOf(typed, caller, PEOPLE);
 }
 

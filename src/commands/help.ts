@@ -28,7 +28,7 @@ const overviewOf = (commands: Command[]) =>
     .join('\n');
 
 function overview({ core, settings, person, place }: Caller): string {
-  const commands = commandsOf(core);
+  const commands = commandsOf(core).filter(({ shellOnly }) => !shellOnly || person.id === core.operator);
   const forAdmins = commands.filter(({ access }) => access === 'admin');
   return [
     INTRO,

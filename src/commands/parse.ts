@@ -1,7 +1,7 @@
 import { describeMistake, explain, mistakesOf } from '../settings/validate.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
-import { type Command, familiesOf, usageOf } from './command.ts';
+import { type Command, familiesOf, summaryOf, usageOf } from './command.ts';
 
 /** `name=value` or a bare value. Quotes hold spaces together, also the curly ones that phones type. */
 const WORD = /(?:([^\s="'“‘]+)=)?(?:["“”]((?:\\.|[^"“”\\])*)["“”]|['‘]([^'’]*)['’]|(\S+))/gs;
@@ -39,15 +39,30 @@ export function findCommand(commands: Command[], line: string): { command: Comma
   throw new UserError(`${problem}\`/errand ${one}\` takes ${choices}. See \`/errand help ${one}\`.`);
 }
 
+/** Phones capitalise, so a name or a choice counts in any case. */
+const spelt = (typed: string, known: string[] = []): string =>
+  known.find((one) => one.toLowerCase() === typed.toLowerCase()) ?? typed;
+
+/** An id that was copied from one of Errand's replies may come with its backticks. */
+const withoutBackticks = (value: string) => value.replace(/^`([^`]+)`$/, '$1');
+
 /** Checks what was typed, and what the platform collected, against the command's own schema. */
 export function parseInput(command: Command, text: string, collected: Record<string, string> = {}) {
   const names = Object.keys(command.input.shape);
   const given = { ...collected };
   const refuse = (problem: string) => new UserError(`${problem}\nUsage: \`/errand ${usageOf(command)}\``);
 
-  const words = wordsOf(text);
+  // The rest's own name must be exact, since a tool may have an argument that is spelt like it.
+  const options = names.filter((name) => name !== command.rest);
+  const words = wordsOf(text).map((word) => ({ ...word, name: word.name && spelt(word.name, options) }));
   const isFree = (name?: string): name is string => names.some((known) => known === name && !(known in given));
+  let last = '';
   for (const [index, word] of words.entries()) {
+    // A list goes on after its comma, as in `mon, thu`.
+    if (!word.name && given[last]?.endsWith(',')) {
+      given[last] += word.value;
+      continue;
+    }
     const next = names.find(isFree);
     if (next && next === command.rest && (word.name === next || !isFree(word.name))) {
       // Named arguments may also close the line, as in `tool on orders/* bot=billing`.
@@ -58,11 +73,18 @@ export function parseInput(command: Command, text: string, collected: Record<str
       given[next] = isOneWord ? word.value : text.slice(start, words[end]?.at).trim();
       break;
     }
-    if (word.name && names.includes(word.name)) given[word.name] = word.value;
-    else if (word.name && /^\w+$/.test(word.name)) {
+    const named = names.find((name) => name === word.name);
+    if (!named && word.name && /^\w+$/.test(word.name)) {
       throw refuse(`There is no argument "${word.name}".${didYouMean(word.name, names)}`);
-    } else if (next) given[next] = word.name ? `${word.name}=${word.value}` : word.value;
-    else throw refuse(`I did not expect "${word.value}". Put quotes around a value with spaces.`);
+    }
+    const target = named ?? next;
+    if (!target) throw refuse(`I did not expect "${word.value}". Put quotes around a value with spaces.`);
+    given[target] = word.name && !named ? `${word.name}=${word.value}` : word.value;
+    last = word.quoted ? '' : target;
+  }
+  for (const { name, choices } of summaryOf(command).arguments) {
+    const value = given[name];
+    if (value && name !== command.rest) given[name] = spelt(withoutBackticks(value), choices);
   }
 
   const result = command.input.safeParse(given, { error: explain });

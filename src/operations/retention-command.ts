@@ -16,6 +16,7 @@ export const retentionCommand = command({
     of: z.enum(['conversations', 'audit']).describe('What is kept').optional(),
     days: z
       .string()
+      .toLowerCase()
       .regex(/^([1-9]\d*|forever)$/, 'give a whole number of days, or forever')
       .describe('A number of days, or forever')
       .optional(),

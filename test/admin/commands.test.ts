@@ -104,11 +104,15 @@ test('a bot is set up from chat, answers in its channel, and leaves no reference
     'tool set get_order bot=billing confirm no',
     'limit set tokensPerMonth 1,000,000 billing',
     'limit retention audit 400',
+    'limit retention conversations 400',
+    'Limit Retention Conversations Forever',
   ]) {
     await chat.command('admin', text);
   }
+  expect(await said('bot set billing who finance')).toContain('Write the group as `group:finance`');
   await (await run('bot edit billing')).form.submit({ Instructions: 'Mind the invoices.' });
-  expect(await stored()).toMatchObject({ groups: { finance: [admin, alice] }, retention: { auditDays: 400 } });
+  expect(await stored()).toMatchObject({ groups: { finance: [admin, alice] } });
+  expect((await stored()).retention).toEqual({ auditDays: 400 });
   expect((await stored()).bots.billing).toEqual({
     description: 'Knows about invoices',
     instructions: 'Mind the invoices.',
@@ -263,4 +267,9 @@ test('help has a line for each first word, and shows admin commands to admins al
   expect((await run('help', 'alice')).text).not.toContain('/errand bot');
   expect(await said('help tool set')).toContain('withOutsiders');
   expect(await said('help rule add')).toMatch(/\[askIn=…\].+ask, allow, deny/s);
+});
+
+test('help lists a command for the shell only there', async () => {
+  expect(await said('help')).not.toContain('secrets rotate');
+  expect((await errand.cli(['chat', 'main'], '/errand help\n')).stdout).toContain('secrets rotate');
 });
