@@ -72,6 +72,7 @@ test('what cannot be done safely is refused, and nothing changes', async () => {
   expect(keyless).toMatchObject(refusal('needs the secret key'));
   expect(existsSync(path('new'))).toBe(false);
   expect(otherFile).toMatchObject(refusal('is not a backup'));
+  expect(await errand.cli(['backup', 'nightly/errand.sql'])).toMatchObject(refusal('there is no folder nightly'));
 
   await errand.processes[0].end();
   const before = await ledger();

@@ -1,6 +1,6 @@
 // A backup is pg_dump's plain SQL of the data, between a line that describes it and a line with its checksum.
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -57,7 +57,8 @@ export async function writeBackup(file: string, manifest: Manifest, dump: AsyncI
     flush(dirname(file));
   } catch (error) {
     await rm(draft, { force: true });
-    throw new UserError(`No backup was written to ${file}: ${messageOf(error)}`);
+    const reason = existsSync(dirname(file)) ? messageOf(error) : `there is no folder ${dirname(file)}.`;
+    throw new UserError(`No backup was written to ${file}: ${reason}`);
   }
 }
 
