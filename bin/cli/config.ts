@@ -5,11 +5,12 @@ import { type ConfigFile, readConfigFile, writeConfigFile } from '../../src/sett
 import { type Change, describeChange } from '../../src/settings/merge.ts';
 import type { Process } from './process.ts';
 
-const USUAL_FILE = 'errand.yaml';
+const USUAL_FILES = ['errand.yaml', 'errand.yml'];
 
 /** The named file, or else the usual one if it is there. */
 export async function findConfigFile(named: string | undefined): Promise<ConfigFile | undefined> {
-  return named || existsSync(USUAL_FILE) ? readConfigFile(named ?? USUAL_FILE, process.env) : undefined;
+  const name = named ?? USUAL_FILES.find((usual) => existsSync(usual));
+  return name ? readConfigFile(name, process.env) : undefined;
 }
 
 export async function applyFile(core: Core, file: ConfigFile, atStart: boolean): Promise<Change[]> {

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import { config as loadDotEnv } from 'dotenv';
 import type { Platform } from '../../src/channel/adapter.ts';
 import { createOutbound } from '../../src/net/outbound.ts';
 import type { Surroundings } from '../../src/open-core.ts';
+import { loadEnvFile } from '../../src/settings/env-file.ts';
 import { readEnvironment } from '../../src/settings/environment.ts';
 import { Cleanup } from '../../src/support/cleanup.ts';
 import { UserError } from '../../src/support/errors.ts';
@@ -40,7 +40,7 @@ export async function runProcess(chats: Platform[], work: (process: Process) => 
   };
 
   try {
-    loadDotEnv({ quiet: true });
+    await loadEnvFile(process.env);
     const env = readEnvironment(process.env);
     const log = createLog(env.ERRAND_LOG_LEVEL ?? 'info', process.env);
     process.on('unhandledRejection', (error) => log.error({ error }, 'A promise was rejected and nobody handled it'));

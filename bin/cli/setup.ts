@@ -1,11 +1,10 @@
 import { chmod, readFile, writeFile } from 'node:fs/promises';
 import { openInput } from '../../adapters/terminal/input.ts';
 import type { Platform, SetupGuide } from '../../src/channel/adapter.ts';
+import { decodeEnvFile, ENV_FILE } from '../../src/settings/env-file.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { MODEL_ADVICE } from './advice.ts';
 import type { Process } from './process.ts';
-
-const FILE = '.env';
 
 export async function setUp({ env, log, outbound, stopping, cleanup }: Process, platform: Platform): Promise<void> {
   const input = cleanup.add(openInput(stopping));
@@ -14,7 +13,7 @@ export async function setUp({ env, log, outbound, stopping, cleanup }: Process, 
     async askSecret(question, check) {
       for (;;) {
         const answer = (await input.ask(`${question.replace(/:?\s*$/, ':')} `, { hidden: true }))?.trim();
-        if (answer === undefined) throw new UserError(`Set-up was left unfinished, and ${FILE} is unchanged.`);
+        if (answer === undefined) throw new UserError(`Set-up was left unfinished, and ${ENV_FILE} is unchanged.`);
         try {
           await check(answer);
           return answer;
@@ -32,17 +31,17 @@ export async function setUp({ env, log, outbound, stopping, cleanup }: Process, 
     publicUrl: env.ERRAND_PUBLIC_URL,
   });
   await writeVariables(variables);
-  guide.say(`Wrote ${Object.keys(variables).join(' and ')} to ${FILE}.`);
+  guide.say(`Wrote ${Object.keys(variables).join(' and ')} to ${ENV_FILE}.`);
   if (!env.ERRAND_MODEL) guide.say(MODEL_ADVICE);
   guide.say('Now run `errand start` (in a checkout, `npm start`). It prints the code that makes you the first admin.');
 }
 
 /** Replaces these variables and keeps every other line. Only its owner may read the file. */
 async function writeVariables(variables: Record<string, string>): Promise<void> {
-  const before = await readFile(FILE, { encoding: 'utf8', flag: 'a+' });
+  const before = await decodeEnvFile(await readFile(ENV_FILE, { flag: 'a+' }));
   const isReplaced = (line: string) => Object.hasOwn(variables, /^\s*(?:export\s+)?(\w+)\s*=/.exec(line)?.[1] ?? '');
-  const kept = before.split(/\r?\n/).filter((line) => !isReplaced(line));
+  const kept = before.split('\n').filter((line) => !isReplaced(line));
   const added = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-  await chmod(FILE, 0o600);
-  await writeFile(FILE, `${[kept.join('\n').trimEnd(), ...added].join('\n').trimStart()}\n`);
+  await chmod(ENV_FILE, 0o600);
+  await writeFile(ENV_FILE, `${[kept.join('\n').trimEnd(), ...added].join('\n').trimStart()}\n`);
 }

@@ -1,6 +1,6 @@
 // Mistakes that show only when one setting is held against another.
 import { didYouMean } from '../support/text.ts';
-import { isBot } from './references.ts';
+import { isBot, MAIN_BOT } from './references.ts';
 import type { BotSettings, Settings } from './schema.ts';
 import type { Mistake } from './validate.ts';
 
@@ -14,6 +14,7 @@ export const contradictionsIn = (settings: Settings): Mistake[] => [
   ...groupsForPeople(settings),
   ...chainedLinks(settings),
   ...doublyBound(settings),
+  ...namesakes(settings),
   ...Object.entries(settings.bots).flatMap(([name, bot]) =>
     [
       ...unknownServers(bot, settings),
@@ -62,6 +63,15 @@ function* doublyBound({ bots }: Settings): Iterable<Mistake> {
         fix: `${channel} is also bound to ${owner}. Keep it in one of the two.`,
       };
     }
+  }
+}
+
+/** A message names a bot in any case, and `Main` would stand idle beside `main`. */
+function* namesakes({ bots }: Settings): Iterable<Mistake> {
+  const names = [MAIN_BOT, ...Object.keys(bots)];
+  for (const name of names) {
+    const first = names.find((other) => other.toLowerCase() === name.toLowerCase());
+    if (first !== name) yield { path: ['bots', name], fix: `write "${first}", or choose another name.` };
   }
 }
 

@@ -54,7 +54,12 @@ export async function readConfigFile(name: string, env: NodeJS.ProcessEnv): Prom
     return new UserError([...located, 'Nothing was applied.'].join('\n'));
   };
   const blame = (mistakes: Mistake[]) =>
-    refuse(mistakes.map((mistake) => [offsetOf(yaml, mistake.path), describeMistake(mistake)]));
+    refuse(
+      mistakes.map(({ path, fix }) => {
+        const isCurly = /^[“‘]/.test(String(yaml.getIn(path)));
+        return [offsetOf(yaml, path), describeMistake({ path, fix: isCurly ? CURLY_QUOTES : fix })];
+      }),
+    );
 
   const [syntax] = yaml.errors;
   if (syntax) throw refuse([causeOf(syntax, text)]);
@@ -80,11 +85,21 @@ const PASTED: [pattern: RegExp, problem: string][] = [
   [/(^ *|:)\u00a0/m, 'there is a no-break space here. Type an ordinary one.'],
 ];
 
+const CURLY_QUOTES = 'take out the curly quotes, or type straight ones.';
+
+/** What breaks the line that it is on, and may be right elsewhere. */
+const MISQUOTED: [pattern: RegExp, problem: string][] = [
+  [/[{[].*[ [][“‘]/, CURLY_QUOTES],
+  [/[{[].*(?<=[ [])\$\{/, 'put a variable in quotes when it is inside brackets.'],
+];
+
 function causeOf({ code, pos: [offset], message }: YAMLError, text: string): Problem {
   const [pattern, problem] = PASTED.find(([pattern]) => pattern.test(text)) ?? [];
   if (pattern && problem) return [text.search(pattern), problem];
   if (code === 'MULTIPLE_DOCS') return [offset, 'a second document starts here. Join the two.'];
-  return [offset, `${message}. Check the indentation and quotes there.`];
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n');
+  const [, misquoted] = MISQUOTED.find(([pattern]) => pattern.test(line)) ?? [];
+  return [offset, misquoted ?? `${message}. Check the indentation and quotes there.`];
 }
 
 /** What is valid YAML, and would not mean what its writer meant. */

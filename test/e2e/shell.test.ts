@@ -1,4 +1,6 @@
 // The chat's commands as a shell and its scripts use them.
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { useDeployment } from '../support/deployment.ts';
 
@@ -25,4 +27,11 @@ test('run exits with 0 only if the call succeeded, and a piped export is the fil
   const { stdout } = await shell('audit kind=call export=jsonl');
   const records = stdout.trim().split('\n');
   expect(records.map((line) => JSON.parse(line).outcome)).toEqual(['succeeded', 'denied', 'withdrawn']);
+});
+
+test('errand.yml does for errand.yaml', async () => {
+  errand.config.bots.billing = {};
+  errand.writeConfig();
+  renameSync(join(errand.options.cwd, 'errand.yaml'), join(errand.options.cwd, 'errand.yml'));
+  expect((await shell('chat billing')).stdout).toContain('You are talking to billing.');
 });
