@@ -22,7 +22,12 @@ test('switching tools changes those alone, and never loses a setting', () => {
 
 test('people and places are read however they are typed', () => {
   const core = { platforms: ['slack', 'discord', 'telegram'] };
-  const caller = { core, person: { id: 'discord:1' }, place: { channel: 'discord:7' } };
+  const caller = {
+    core,
+    settings: { groups: { leads: [] } },
+    person: { id: 'discord:1' },
+    place: { channel: 'discord:7' },
+  };
   const read = (named, typed) => itemsOf(typed).map((item) => named(item, caller));
   expect(read(principalNamed, 'Me, <@!2><@&3> 4 Slack:U5 group:leads admins').join(' ')).toBe(
     'discord:1 discord:2 discord:role:3 discord:4 slack:U5 group:leads admins',
