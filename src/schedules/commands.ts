@@ -13,10 +13,12 @@ import { cut } from '../support/text.ts';
 import { randomToken } from '../support/token.ts';
 import { addSchedule, type Draft, task } from './add.ts';
 import { placeOf } from './run.ts';
-import { days, describeTiming, dueTimes, localTime, times, timeZone } from './timing.ts';
+import { days, describeTiming, dueTimes, localTime, startsWithTiming, times, timeZone } from './timing.ts';
 
 const MAX_LISTED = 25;
 const DRAFT_LIFETIME_MS = 30 * 60_000;
+const TIMING_IN_TASK =
+  'it starts like part of the time. Write times like 09:00,21:00 and a zone like zone=Europe/Berlin, or start with another word';
 
 /** The bot that would run this person's schedule here. */
 async function schedulingBot(caller: Caller): Promise<string> {
@@ -36,7 +38,7 @@ const add = command({
   input: z.object({
     days: days.describe('daily, weekdays, mon,thu or 1st,last'),
     at: times.describe('09:00, several with commas, or hourly'),
-    task: task.describe('What to do'),
+    task: task.refine((text) => !startsWithTiming(text), TIMING_IN_TASK).describe('What to do'),
     zone: timeZone.describe('A time zone, like Europe/Berlin').optional(),
   }),
   rest: 'task',

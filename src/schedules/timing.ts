@@ -47,6 +47,12 @@ export const times = list
 
 export const timeZone = z.string().refine(isTimeZone, 'write a time zone like Europe/Berlin or UTC');
 
+/** How a line goes on whose timing has not ended where the command takes it to: `9:00 pm`, `9:00 and 17:00`, `9:00 UTC`. */
+export const startsWithTiming = (text: string): boolean =>
+  /^([ap]\.?m\b|((and|&|to|-) *)?\d\d?:\d\d|(and|&|to|-) *\d)/i.test(text) ||
+  /^(GMT|[ECMP][SD]?T|[CEW]ES?T|[BIJ]ST|AE[SD]T)\b/.test(text) ||
+  isTimeZone(/^[\w/]*/.exec(text)?.[0] ?? '');
+
 export type Timing = { days: string; at: string; timeZone: string };
 
 /** One for each time of day. */

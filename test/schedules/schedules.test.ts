@@ -94,6 +94,17 @@ test('a time zone that the platform does not know is asked for, and a person has
   expect(replies.filter(({ text }) => text.includes('can have 20 schedules'))).toHaveLength(2);
 });
 
+test('more of the timing is not taken for the start of the task', async () => {
+  const chat = errand.platform.thread();
+  const answerTo = async (rest) => (await chat.command('alice', `schedule add mon 9:00 ${rest}`)).text;
+  for (const more of ['pm', 'P.M.', 'and 17', '17:00', '- 17:00', 'UTC', 'utc+2', 'EST', 'Europe/Berlin']) {
+    expect(await answerTo(`${more} Post it`), more).toContain('starts like part of the time');
+  }
+  for (const task of ['Amend it', 'POST it', '3 best orders', 'open/closed counts']) {
+    await chat.command('admin', `schedule remove ${idIn(await answerTo(task))}`);
+  }
+});
+
 test('a schedule is paused once its owner has left its channel, if that is private', async () => {
   const [left, open, stayed] = [await add('Secret'), await add('Public'), await add('Still here')];
   for (const { chat } of [left, stayed]) chat.makePrivate();
