@@ -7,7 +7,7 @@ import { cleanJson } from '../store/clean.ts';
 import { statement } from '../store/database.ts';
 import type { Message } from './message.ts';
 
-const STOP_WORD = /^(stop|cancel)[.!]*$/i;
+const STOP_WORDS = ['stop', 'cancel'];
 
 const STORE_ADDRESSED = statement(
   'store-addressed',
@@ -44,11 +44,14 @@ const STORE_HANDLED = statement(
    ON CONFLICT ("messageId") DO NOTHING`,
 );
 
+/** The one word that a message consists of, however it is capitalised or closed. */
+const loneWordIn = (text: string): string => /^([a-z]+)[.!]*$/.exec(text.trim().toLowerCase())?.[1] ?? '';
+
 /** Slack has no slash commands in threads, and none that carry a file, so a few commands can be said instead. */
 function commandIn({ text, place, attachments }: Message): string | undefined {
-  const word = text.trim().toLowerCase();
-  if (attachments?.length && /^knowledge add\b/.test(word)) return text;
+  if (attachments?.length && /^knowledge add\b/i.test(text.trim())) return text;
   if (!place.space) return undefined;
+  const word = loneWordIn(text);
   return word === 'unmute' ? 'mute off' : word === 'mute' || word === 'new' ? word : undefined;
 }
 
@@ -57,7 +60,7 @@ const rowOf = (message: Request) => [message.place.conversation, message.id, mes
 /** Stores a message from a platform. When this resolves it will be answered, if it is for the bot. */
 export async function receive(core: Core, message: Message): Promise<void> {
   const { sender, place, addressedTo } = message;
-  const isStop = addressedTo !== 'others' && STOP_WORD.test(message.text.trim());
+  const isStop = addressedTo !== 'others' && STOP_WORDS.includes(loneWordIn(message.text));
   if (isStop && (await stopTurns(core, { person: sender, place }, message))) {
     await core.database.run(STORE_HANDLED, ...rowOf(message), place.replyTo.platform);
   } else if (addressedTo === 'bot') {

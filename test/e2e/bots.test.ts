@@ -136,7 +136,7 @@ describe.concurrent('in a thread', () => {
 
   test('"mute" ends follow-ups, but not mentions', async () => {
     const { chat } = await errand.ask('First.');
-    await chat.say('alice', 'Mute', { mention: 'bot' });
+    await chat.say('alice', 'Mute.', { mention: 'bot' });
     await shown(chat, 'only when I am mentioned');
     const aside = errand.model.script('Butting in.');
     await chat.say('alice', aside.cue);
