@@ -29,6 +29,7 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   const replyTo = { platform: PLATFORM, chat: conversation };
   const here = { person, place: { conversation, channel: `${PLATFORM}:local`, replyTo } };
   let isShell = false;
+  let isUnanswered = false;
   const newId = () => `${PLATFORM}:${randomUUID()}`;
 
   const adapter: Adapter<string, true> = {
@@ -55,7 +56,8 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   };
 
   /** Shows a reply and follows a form through. Says whether it went well. */
-  async function show(host: Host, { markdown, card, file, form, failed }: Reply): Promise<boolean> {
+  async function show(host: Host, { markdown, card, file, form, failed, isQuestion = false }: Reply): Promise<boolean> {
+    isUnanswered = isQuestion;
     if (!failed) screen.forgetCard(REPLY_CARD);
     // A shell command's file is its output when it is all there is, or when the output is piped.
     const isOutput = file && isShell && (!markdown || !process.stdout.isTTY);
@@ -113,9 +115,12 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
       for (await settled(); screen.hasButtons(); await settled()) {
         const line = await input.ask('Type a number, or nothing to end here > ');
         if (!line) break;
-        wentWell = (await press(host, line.trim())) ?? wentWell;
+        const pressed = await press(host, line.trim());
+        if (pressed === undefined) input.print('No button has that number or label.');
+        wentWell = pressed ?? wentWell;
       }
-      return wentWell;
+      if (isUnanswered) input.print('The question was not answered, so nothing changed.');
+      return wentWell && !isUnanswered;
     },
   };
 }

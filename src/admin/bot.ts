@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { botNamed } from '../agent/bots.ts';
 import type { Action } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
-import { say } from '../commands/reply.ts';
+import { question, say } from '../commands/reply.ts';
 import { maskSecrets } from '../settings/secrets.ts';
 import { UserError } from '../support/errors.ts';
 import { cut } from '../support/text.ts';
 import { botArgument as bot, botOrMain, suggestBots } from './bot-argument.ts';
 import { bindChannel, botIn, botNames, createBot, deleteBot, setBot, unbindChannel } from './changes/bots.ts';
 import { channelNamed } from './names.ts';
-import { card, change, stepState } from './steps.ts';
+import { change, stepState } from './steps.ts';
 import { code, codes, shown } from './wording.ts';
 
 const MAX_LINE_CHARS = 500;
@@ -106,7 +106,7 @@ const remove = command({
     const action = `bot-delete:${await deletions.save(core, bot)}`;
     const text =
       'Its settings, keys, knowledge, schedules and permissions go with it, and main answers in its channels.';
-    return card(`Delete ${bot}?`, text, [{ label: 'Delete', style: 'danger', action }]);
+    return question({ title: `Delete ${bot}?`, text, buttons: [{ label: 'Delete', style: 'danger', action }] });
   },
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isPersonal } from '../accounts/account.ts';
 import type { Action, Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
-import { say } from '../commands/reply.ts';
+import { question, say } from '../commands/reply.ts';
 import type { ServerSettings } from '../settings/schema.ts';
 import { splitToolId } from '../tools/ids.ts';
 import { SignInNeeded } from '../tools/tool.ts';
@@ -23,7 +23,7 @@ import {
   TIME,
   yesOrNo,
 } from './setting.ts';
-import { card, change, stepState } from './steps.ts';
+import { change, stepState } from './steps.ts';
 import { code, counted } from './wording.ts';
 
 const server = z.string().describe('The server');
@@ -156,7 +156,7 @@ const remove = command({
         ? `Its key and standing permissions go with it, and so do its tools and their settings in ${counted(users.length, 'bot')}.`
         : 'Its key goes with it. No bot has its tools.';
     const action = `server-remove:${await removals.save(core, name)}`;
-    return card(`Remove ${name}?`, text, [{ label: 'Remove', style: 'danger', action }]);
+    return question({ title: `Remove ${name}?`, text, buttons: [{ label: 'Remove', style: 'danger', action }] });
   },
 });
 

@@ -55,6 +55,8 @@ export type Reply = {
   file?: FileContent;
   /** Comes alone, only if the adapter `canShow` it, and never in response to a form. */
   form?: Form;
+  /** Nothing happens unless one of the card's buttons is pressed. */
+  isQuestion?: boolean;
   /** The request was refused or mistaken, and changed nothing. */
   failed?: boolean;
 };

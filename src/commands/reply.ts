@@ -1,4 +1,4 @@
-import type { Reply } from '../channel/content.ts';
+import type { CardSection, Reply } from '../channel/content.ts';
 import type { Interaction } from '../channel/host.ts';
 import { adapterFor, type Core } from '../core.ts';
 import { formLinks } from '../http/form-link.ts';
@@ -8,6 +8,12 @@ import type { Caller } from './action.ts';
 
 /** A reply of Errand's own words, in which only backticks are markup. */
 export const say = (sentence: string): Reply => ({ markdown: sentenceToMarkdown(sentence) });
+
+/** A card that a command shows before it does anything. */
+export const question = (section: CardSection & { title: string }): Reply => ({
+  card: { summary: section.title, sections: [section] },
+  isQuestion: true,
+});
 
 /**
  * Runs a handler on current settings, so that rights are never stale. A mistake becomes the reply, and a form that the

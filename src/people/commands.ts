@@ -6,7 +6,7 @@ import type { Reply } from '../channel/content.ts';
 import type { PersonId } from '../channel/message.ts';
 import type { Action, Caller } from '../commands/action.ts';
 import { command, requireAdmin } from '../commands/command.ts';
-import { say } from '../commands/reply.ts';
+import { question, say } from '../commands/reply.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
 import { randomToken } from '../support/token.ts';
@@ -117,7 +117,7 @@ const erase = command({
       note: 'In a shell, repeat the command with confirm=erase.',
       buttons: [{ label: 'Erase', style: 'danger', action: `erase-person:${token}` } as const],
     };
-    return { card: { summary: section.title, sections: [section] } };
+    return question(section);
   },
 });
 

@@ -6,7 +6,7 @@ import type { Reply } from '../channel/content.ts';
 import type { Person } from '../channel/message.ts';
 import type { Action, Caller } from '../commands/action.ts';
 import { command, requireMember } from '../commands/command.ts';
-import { say } from '../commands/reply.ts';
+import { question, say } from '../commands/reply.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
 import { randomToken } from '../support/token.ts';
@@ -49,7 +49,7 @@ async function start(caller: Caller): Promise<Reply> {
     note: `The code works once, for ${LIFETIME_MINUTES} minutes. Give it to nobody.`,
     buttons: [{ label: 'Continue', action: `link-continue:${token}` }],
   };
-  return { card: { summary: section.title, sections: [section] } };
+  return question(section);
 }
 
 async function enterCode({ core, settings, person }: Caller, code: string): Promise<Reply> {
@@ -75,7 +75,7 @@ function askToConfirm(token: string, own: Person, other: Person): Reply {
       { label: 'Cancel', action: `link-cancel:${token}` },
     ],
   };
-  return { card: { summary: section.title, sections: [section] } };
+  return question(section);
 }
 
 async function pairingOf({ core, person }: Caller, token: string): Promise<Pairing> {

@@ -29,6 +29,15 @@ test('run exits with 0 only if the call succeeded, and a piped export is the fil
   expect(records.map((line) => JSON.parse(line).outcome)).toEqual(['succeeded', 'denied', 'withdrawn']);
 });
 
+test('a question that goes unanswered changes nothing, says so and exits with 1', async () => {
+  const unanswered = { code: 1, output: expect.stringContaining('not answered') };
+  await shell('bot create spare');
+  expect(await shell('bot delete spare', 'yes\n')).toMatchObject(unanswered);
+  expect(await shell('mcp on main', '')).toMatchObject(unanswered);
+  expect((await shell('bot delete spare', 'yes\ndelete\n')).code).toBe(0);
+  expect((await shell('bot list')).stdout).not.toContain('spare');
+});
+
 test('errand.yml does for errand.yaml', async () => {
   errand.config.bots.billing = {};
   errand.writeConfig();

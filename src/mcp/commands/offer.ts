@@ -3,7 +3,7 @@ import { itemsOf, principalNamed } from '../../admin/names.ts';
 import { botNamed } from '../../agent/bots.ts';
 import type { Action } from '../../commands/action.ts';
 import { command, requireAdmin } from '../../commands/command.ts';
-import { say } from '../../commands/reply.ts';
+import { question, say } from '../../commands/reply.ts';
 import { botName, botOrMain, changeOffer, suggestBots } from './bot.ts';
 import { SEARCH_WARNING } from './exposure.ts';
 
@@ -21,7 +21,7 @@ const search = command({
     botNamed(caller.settings, bot);
     const title = `Offer search on ${bot}?`;
     const buttons = [{ label: 'Offer search', action: `mcp-search:${bot}` }];
-    return { card: { summary: title, sections: [{ title, text: SEARCH_WARNING, buttons }] } };
+    return question({ title, text: SEARCH_WARNING, buttons });
   },
 });
 

@@ -3,7 +3,7 @@ import { botNamed } from '../../agent/bots.ts';
 import type { Button, Reply } from '../../channel/content.ts';
 import type { Action, Caller } from '../../commands/action.ts';
 import { command, requireAdmin } from '../../commands/command.ts';
-import { say } from '../../commands/reply.ts';
+import { question, say } from '../../commands/reply.ts';
 import { audit } from '../../store/audit.ts';
 import { hashOf } from '../../support/token.ts';
 import { endpointOf, rotateEndpoint } from '../endpoints.ts';
@@ -34,7 +34,7 @@ async function warningOf(caller: Caller, name: string, choices = ACCESS.options)
     note: `A person who signed in gets their approvals in a direct message. For anyone else ${others}. ${search ? SEARCH_WARNING : ''}`.trim(),
     buttons,
   };
-  const reply: Reply = { card: { summary: section.title, sections: [section] }, file: fullListOf(exposure) };
+  const reply: Reply = { ...question(section), file: fullListOf(exposure) };
   return { digest, reply };
 }
 

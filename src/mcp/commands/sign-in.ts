@@ -3,7 +3,7 @@ import { accountsOf, isAdmin } from '../../access/people.ts';
 import { botNamed } from '../../agent/bots.ts';
 import type { Action, Caller } from '../../commands/action.ts';
 import { command } from '../../commands/command.ts';
-import { say } from '../../commands/reply.ts';
+import { question, say } from '../../commands/reply.ts';
 import { audit } from '../../store/audit.ts';
 import { UserError } from '../../support/errors.ts';
 import { utcMinute } from '../../support/time.ts';
@@ -54,7 +54,7 @@ const signIn = command({
         { label: 'Deny', action: `mcp-signin:${id}:no` },
       ],
     };
-    return { card: { summary: section.title, sections: [section] } };
+    return question(section);
   },
 });
 
@@ -101,7 +101,7 @@ const signOut = command({
   input: z.object({ id: z.string().describe('Its id, or all for all of your own') }),
   async run({ id }, caller) {
     const { database } = caller.core;
-    const where = id === 'all' ? ownedBy(caller) : { ...visibleTo(caller), id };
+    const where = id.toLowerCase() === 'all' ? ownedBy(caller) : { ...visibleTo(caller), id };
     const { count } = await database.prisma.mcpSignIn.deleteMany({ where });
     if (count === 0) throw new UserError('You have no such sign-in. See `/errand mcp signins`.');
     await audit(database, caller.person.id, 'ended MCP sign-ins', { id, count });
