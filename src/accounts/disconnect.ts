@@ -1,6 +1,6 @@
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
-import { abortable } from '../tools/deadline.ts';
+import { abortable } from '../support/promises.ts';
 import { serversIn } from '../tools/server.ts';
 import type { Grant } from './account.ts';
 

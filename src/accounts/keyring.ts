@@ -1,7 +1,7 @@
 import type { Notes } from '../store/notes.ts';
+import { abortable } from '../support/promises.ts';
 import { denialIn } from '../tools/connection.ts';
 import { type Credential, credentialOf } from '../tools/credential.ts';
-import { abortable } from '../tools/deadline.ts';
 import type { NamedServer } from '../tools/server.ts';
 import { type Need, SignInNeeded } from '../tools/tool.ts';
 import { type Account, findAccount, hasAccounts, isPersonal } from './account.ts';

@@ -3,11 +3,11 @@ import { deadlineOf } from '../approvals/call.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
 import { RateLimited } from '../channel/send-error.ts';
 import type { Core } from '../core.ts';
+import { createShares } from '../support/shares.ts';
 import { backOffMs } from '../support/time.ts';
 import { joinToNext } from './join.ts';
 import { claim, type Lease, LeaseLost } from './lease.ts';
 import { countFailure } from './save-turn.ts';
-import { createShares } from './shares.ts';
 import type { Turn } from './turn.ts';
 
 /** Works through conversations for one process. Jobs and the sweep both come here. */
@@ -24,9 +24,15 @@ export interface Attendant {
 
 type Visit = { done: Promise<void>; again: boolean; stops: Map<number, AbortController> };
 
+/** More than anyone asks at once in earnest, and few enough that a flood leaves a worker time for other people. */
+const TURNS_PER_PERSON = 50;
+/** A turn that waits for its share keeps its place in the worker, so any beyond these wait in the database. */
+const HELD_PER_PERSON = 250;
+const PUT_OFF_MS = 10_000;
+
 export function createAttendant(core: Core): Attendant {
   const visits = new Map<string, Visit>();
-  const inShareOf = createShares();
+  const shares = createShares(TURNS_PER_PERSON);
   let draining = false;
 
   const stopperOf = ({ stops }: Visit, turnId: number) => {
@@ -64,7 +70,9 @@ export function createAttendant(core: Core): Attendant {
     const stopper = stopperOf(visit, turn.id);
     if (turn.stopped) stopper.abort();
     try {
-      return await inShareOf(turn.message.sender.id, async () => {
+      const person = turn.message.sender.id;
+      if (shares.countOf(person) >= HELD_PER_PERSON && !stopper.signal.aborted) return Date.now() + PUT_OFF_MS;
+      return await shares.run(person, stopper.signal, async () => {
         if (draining || !lease.isHeld()) return Date.now();
         await runTurn(core, lease, turn, stopper.signal);
         return undefined;

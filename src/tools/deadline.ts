@@ -1,13 +1,3 @@
-/** Stops waiting for work that cannot itself be aborted, or that others share. */
-export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const onAbort = () => reject(signal.reason);
-    if (signal.aborted) onAbort();
-    else signal.addEventListener('abort', onAbort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort));
-  });
-}
-
 /** Stops the clock for a wait that is not the server's doing, and then starts it afresh. One wait at a time. */
 export type OffTheClock = <T>(wait: () => Promise<T>) => Promise<T>;
 

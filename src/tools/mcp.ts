@@ -7,8 +7,8 @@ import {
   SdkHttpError,
   UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client';
+import { abortable } from '../support/promises.ts';
 import { type Connection, denialIn, type Endpoint, httpFailure, ServerFailure } from './connection.ts';
-import { abortable } from './deadline.ts';
 import { CallTransport } from './mcp-transport.ts';
 import { InputRequired } from './question.ts';
 import { asListed } from './stand-ins.ts';

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
+import { abortable } from '../support/promises.ts';
 import { type Connection, type Endpoint, ServerFailure } from './connection.ts';
-import { abortable, withDeadline } from './deadline.ts';
+import { withDeadline } from './deadline.ts';
 import { restCalls, restPaths } from './rest.ts';
 import type { Protocol } from './tool.ts';
 

@@ -231,6 +231,31 @@ test("one person's flood waits for their own share, and holds up nobody else", a
   await chat.say('bob', errand.model.script('At once.').cue, { mention: 'bot' });
   await shown(chat, 'At once.');
   expect(begun()).toHaveLength(50);
+
+  const [stopped] = flood.splice(
+    flood.findIndex((asked) => !begun().includes(asked)),
+    1,
+  );
+  await stopped.chat.say('alice', 'stop', { mention: 'bot' });
+  await shown(stopped.chat, 'Stopped.');
+
+  // More conversations than a worker takes at once.
+  await errand.sql(
+    `WITH copies AS (
+       INSERT INTO "Conversation" (id, platform, "wakeAt")
+       SELECT 'slack:CFLOOD:' || n, 'slack', now() FROM generate_series(1, 2000) n RETURNING id
+     )
+     INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status)
+     SELECT copies.id, copies.id, requester, message, 'open'
+     FROM copies, (SELECT * FROM "Turn" WHERE strpos(message->>'text', $1) > 0) original`,
+    flood[0].script.cue,
+  );
+  const unseen = `SELECT FROM "Conversation" WHERE id LIKE 'slack:CFLOOD:%' AND fence = 0`;
+  await until(async () => expect((await errand.sql(unseen)).length).toBeLessThan(100));
+  await chat.say('bob', errand.model.script('Still at once.').cue, { mention: 'bot' });
+  await shown(chat, 'Still at once.');
+  await errand.sql(`DELETE FROM "Conversation" WHERE id LIKE 'slack:CFLOOD:%'`);
+
   open();
   for (const { chat } of flood) await shown(chat, 'At last.');
 });
