@@ -1,58 +1,97 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
 import { startTurn } from '../channel/inbox.ts';
 import type { Place } from '../channel/message.ts';
+import { RateLimited } from '../channel/send-error.ts';
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
 import type { Schedule } from '../store/generated/client.ts';
+import { createShares } from '../support/shares.ts';
 import { pause } from '../support/time.ts';
 import { RUN_IS_OVER, reviewRuns, tellOwner } from './review.ts';
 import { dueTimes, localTime } from './timing.ts';
 
 const POLL_MS = 1000;
-/** So that a platform that is down, or has asked for a pause, is not asked every second. */
+/** So that a platform that is down is not asked every second. */
 const RETRY_MS = 15_000;
+/** Each may ask its platform a question, and many are due at nine o'clock. */
+const AT_ONCE_PER_SPACE = 10;
 /** Working out the latest of a year's missed times takes some seconds. */
 const TRANSACTION = { timeout: 60_000 };
 
-const NEEDING_ATTENTION = statement<{ id: string }>(
+// Among equal times each worker has an order of its own, so that they seldom ask a platform the same question.
+const NEEDING_ATTENTION = statement<{ id: string; space: string }>(
   'schedules-needing-attention',
-  `SELECT id FROM "Schedule" WHERE "dueAt" <= now() OR EXISTS (
+  `SELECT id, coalesce(place->>'space', '') AS space FROM "Schedule" WHERE "dueAt" <= now() OR "openRuns" <> '{}' AND EXISTS (
      SELECT FROM "Turn" WHERE "messageId" = ANY("openRuns") AND ${RUN_IS_OVER}
-   ) ORDER BY "dueAt"`,
+   ) ORDER BY "dueAt", random()`,
 );
+
+const IF_DUE = statement<Schedule>('schedule-if-due', 'SELECT * FROM "Schedule" WHERE id = $1 AND "dueAt" <= now()');
 
 export const placeOf = ({ place }: Schedule) => place as Place;
 
 /** Starts the runs that are due and reports those that failed. Any number of workers may do this at once. */
 export async function runSchedules(core: Core, signal: AbortSignal): Promise<void> {
-  let waitMs: number;
-  const report = (error: unknown) => {
-    core.log.warn({ error }, 'Could not attend to a schedule');
-    waitMs = RETRY_MS;
-  };
-  do {
-    waitMs = POLL_MS;
-    for (const { id } of (await core.database.run(NEEDING_ATTENTION).catch(report)) ?? []) {
-      if (!signal.aborted) await attendTo(core, id).catch(report);
+  const report = (error: unknown) => void core.log.warn({ error }, 'Could not attend to a schedule');
+  const inHand = new Map<string, Promise<unknown>>();
+  const shares = createShares(AT_ONCE_PER_SPACE);
+  // Each transaction needs a second connection, so several at once could take the pool and wait for each other.
+  const oneAtATime = pLimit(1);
+  // Every schedule in hand listens to it.
+  setMaxListeners(0, signal);
+
+  /** The platform is asked first, so that no lock is held and nothing is half done while it hangs or fails. */
+  async function attendTo(id: string) {
+    if (signal.aborted) return;
+    const [schedule] = await core.database.run(IF_DUE, id);
+    const due = schedule && { obstacle: await obstacleTo(core, schedule) };
+    await oneAtATime(() => (signal.aborted ? undefined : advance(core, id, due)));
+  }
+
+  /** It keeps its place in the share meanwhile, so that the others do not run into the same limit. */
+  async function waitOutLimit(error: unknown) {
+    if (!(error instanceof RateLimited)) throw error;
+    report(error);
+    await pause(error.retryAfterMs, signal);
+  }
+
+  async function takeUp(id: string, space: string) {
+    try {
+      await shares.run(space, signal, () => attendTo(id).catch(waitOutLimit));
+    } catch (error) {
+      report(error);
+      await pause(RETRY_MS, signal);
     }
-  } while (await pause(waitMs, signal));
+    inHand.delete(id);
+  }
+
+  do {
+    for (const { id, space } of (await core.database.run(NEEDING_ATTENTION).catch(report)) ?? []) {
+      if (!inHand.has(id)) inHand.set(id, takeUp(id, space));
+    }
+  } while (await pause(POLL_MS, signal));
+  await Promise.all(inHand.values());
 }
 
+type Due = { obstacle: string | undefined };
+
 /** The row's lock keeps other workers away, and makes a pause or a removal wait for a run that is being started. */
-const attendTo = (core: Core, id: string) =>
+const advance = (core: Core, id: string, due: Due | undefined) =>
   core.database.prisma.$transaction(async (transaction) => {
     const [found] = await transaction.$queryRaw<(Schedule & { now: Date })[]>`
       SELECT *, now() FROM "Schedule" WHERE id = ${id} FOR UPDATE SKIP LOCKED`;
     if (!found) return;
     const reviewed = { ...found, ...(await reviewRuns(core, found)) };
-    const { dueAt, openRuns, failures } = { ...reviewed, ...(await startIfDue(core, reviewed, found.now)) };
+    const started = due && (await startIfDue(core, reviewed, found.now, due));
+    const { dueAt, openRuns, failures } = { ...reviewed, ...started };
     await transaction.schedule.update({ where: { id }, data: { dueAt, openRuns, failures } });
   }, TRANSACTION);
 
 /** Of the times that were missed, only the latest is run. A crash before the commit repeats an id that the inbox has. */
-async function startIfDue(core: Core, schedule: Schedule, now: Date): Promise<Partial<Schedule>> {
+async function startIfDue(core: Core, schedule: Schedule, now: Date, { obstacle }: Due): Promise<Partial<Schedule>> {
   const { id, owner, bot, dueAt } = schedule;
   if (!dueAt || dueAt > now) return {};
-  const obstacle = await obstacleTo(core, schedule);
   if (obstacle) {
     await tellOwner(core, schedule, `did not run and is now paused: ${obstacle}.`);
     return { dueAt: null };

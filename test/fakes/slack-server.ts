@@ -61,6 +61,12 @@ export function createSlackServer(workspace: Workspace) {
     record('slack', { method, args });
     workspace.calls.push({ method, args });
 
+    const channel = workspace.channels.get(args.channel);
+    if (method === 'conversations.info' && channel?.holdInfo) {
+      channel.holdInfo(response);
+      channel.holdInfo = undefined;
+      return;
+    }
     const fault = faultFor(method, args);
     if (fault === 'error') return response.writeHead(500).end();
     if (typeof fault === 'object') {

@@ -117,6 +117,33 @@ test('a schedule is paused once its owner has left its channel, if that is priva
   expect([left.script.requests, left.chat.posts()]).toEqual([[], []]);
 });
 
+test('a schedule that Slack keeps waiting holds up no other and no lock, and repeats no notice', async () => {
+  const answers = [refusal(400, 'No'), 'Late'];
+  const [stuck, other] = [await add(() => answers.shift()), await add('On time')];
+  await makeDue(stuck.id, THREE_WEEKS_AGO);
+  const direct = errand.platform.direct('alice');
+  await shown(direct, stuck.id);
+  const run = await until(async () => {
+    expect(await rowOf(stuck.id)).toMatchObject({ failures: 1 });
+    return (await errand.sql('SELECT "messageId" FROM "Turn" WHERE "messageId" LIKE $1', `%${stuck.id}%`))[0];
+  });
+
+  const answer = stuck.chat.holdInfo();
+  // The failed run is to be told of anew, in the same look that asks Slack.
+  const again = `UPDATE "Schedule" SET at = '10:00', "dueAt" = $2, "openRuns" = $3 WHERE id = $1`;
+  await errand.sql(again, stuck.id, THREE_WEEKS_AGO, [run.messageId]);
+  await answer.asked;
+  await errand.sql('SELECT FROM "Schedule" WHERE id = $1 FOR UPDATE NOWAIT', stuck.id);
+  await makeDue(other.id, THREE_WEEKS_AGO);
+  await shown(other.chat, 'On time');
+  expect(answer.isAwaited()).toBe(true);
+
+  answer.fail();
+  await shown(stuck.chat, 'Late');
+  await until(async () => expect(await errand.sql('SELECT FROM "Outbox" WHERE "dueAt" IS NOT NULL')).toEqual([]));
+  expect(postsWith(direct, stuck.id)).toHaveLength(2);
+});
+
 test("its owner's Stop reaches a run, by button or word, but not from another conversation with the bot", async () => {
   const refund = () => calls(['refund_order', { id: errand.orders.create().id, amount: 5 }]);
   const [pressed, told] = [await add(refund()), await add(refund())];
