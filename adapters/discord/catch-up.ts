@@ -1,6 +1,7 @@
 import { type APIMessage, type Client, DiscordAPIError, type REST, Routes, SnowflakeUtil } from 'discord.js';
 import type { Host, KnownConversation } from '../../src/channel/host.ts';
 import type { Log } from '../../src/support/log.ts';
+import { abortable } from '../../src/support/promises.ts';
 import { compareSnowflakes, toSnowflake } from './place.ts';
 
 const MAX_CONVERSATIONS = 200;
@@ -80,8 +81,7 @@ export async function readGap(
   const missed: APIMessage[] = [];
   const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(before && { before }) });
   while (missed.length < MAX_MESSAGES_PER_CHANNEL) {
-    const page = ((await rest.get(Routes.channelMessages(channel), { query, signal }).catch(unlessGone)) ??
-      []) as APIMessage[];
+    const page = await readPage(rest, channel, query, signal);
     const news = page.filter(({ id }) => compareSnowflakes(id, after) > 0);
     missed.push(...news);
     const earliest = news[PAGE_SIZE - 1];
@@ -90,6 +90,20 @@ export async function readGap(
   }
   log.warn({ channel }, `Caught up on only the last ${MAX_MESSAGES_PER_CHANNEL} messages of a Discord channel`);
   return missed.reverse();
+}
+
+/**
+ * A read may be far back in the rate limit's queue, and the next session must not wait for it. The library never takes
+ * its listeners off a signal, so each read has its own.
+ */
+async function readPage(rest: REST, channel: string, query: URLSearchParams, stop: AbortSignal): Promise<APIMessage[]> {
+  const own = new AbortController();
+  try {
+    const page = rest.get(Routes.channelMessages(channel), { query, signal: own.signal }).catch(unlessGone);
+    return ((await abortable(page, stop)) ?? []) as APIMessage[];
+  } finally {
+    if (stop.aborted) own.abort();
+  }
 }
 
 /** The channel was deleted or hidden, or is a thread that has not been started yet. */

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { type Client, Status } from 'discord.js';
 import type { Host } from '../../src/channel/host.ts';
 import { keepTrying } from '../../src/channel/keep-trying.ts';
@@ -20,6 +20,8 @@ type Dependencies = { client: Client; botId: string; host: Host; log: Log; signa
  * lane in which a message is tried until it is stored, and in which what was missed goes before what is live.
  */
 export function createIntake({ client, botId, host, log, signal }: Dependencies) {
+  // Every read of a catch-up listens to it.
+  setMaxListeners(0, signal);
   const chains = replyChains(host.notes);
   const lanes = new Map<string, Promise<void>>();
   let gapsQueued = Promise.resolve();
@@ -62,14 +64,8 @@ export function createIntake({ client, botId, host, log, signal }: Dependencies)
     if (message) await insist(() => host.receive(message));
   }
 
-  /** A read may be far back in the rate limit's queue, and the next session must not wait for it. */
-  function readUnlessStopped(gap: Gap) {
-    const stopped = AbortSignal.any([signal]);
-    return Promise.race([readGap(client.rest, gap, log, stopped), once(stopped, 'abort').then(() => [])]);
-  }
-
   async function storeGap(gap: Gap) {
-    const missed = (await insist(() => readUnlessStopped(gap))) ?? [];
+    const missed = (await insist(() => readGap(client.rest, gap, log, signal))) ?? [];
     for (const posted of missed.filter(isFromPerson)) await store({ ...posted, guild_id: gap.guild });
   }
 

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { REST } from 'discord.js';
+import { expect, onTestFinished, test } from 'vitest';
 import { discord } from '../../adapters/discord/platform.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { until } from '../fakes/discord/interactions.ts';
@@ -122,6 +125,31 @@ test('a direct chat that Errand never knew is read once, when its person writes 
   for (const text of ['hello?', 'anyone?']) await heard(chat.say('bob', text));
   expect(texts(received())).toEqual(['missed', 'hello?', 'anyone?']);
   expect(fake.world.requests.filter(({ params }) => params.channel_id === chat.channel.data.id)).toHaveLength(1);
+});
+
+test('nothing of a chat that was caught up on is kept for the rest of the session', async () => {
+  const { fake, ask, heard, restart } = await startRig();
+  const chat = fake.direct('alice');
+  await ask(chat);
+  const read = [];
+  const { get } = REST.prototype;
+  onTestFinished(() => void Object.assign(REST.prototype, { get }));
+  REST.prototype.get = async function (route, options) {
+    const result = await get.call(this, route, options);
+    if (route.endsWith('/messages')) read.push(new WeakRef(result[0]), new WeakRef(options.signal));
+    return result;
+  };
+  let missed;
+  await restart(async () => (missed = await chat.say('alice', 'missed')));
+  await heard(missed);
+
+  expect(read).toHaveLength(2);
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  await until(() => {
+    collect();
+    return read.every((kept) => !kept.deref());
+  });
 });
 
 test('a catch-up is not repeated once all of it is stored, and is until then', async () => {
