@@ -12,6 +12,8 @@ export type Model = {
   keySetting: string;
   api: LanguageModelV3;
   options?: LanguageModelV3CallOptions['providerOptions'];
+  /** For a provider that caches only up to the messages that carry this. */
+  cacheMark?: Model['options'];
 };
 
 /** The bot has no model, or no key or address for it. */
@@ -31,6 +33,7 @@ type Provider = {
   /** Providers' own SDKs take an address without this, and the AI SDK wants it with. */
   version: string;
   options?: Model['options'];
+  cacheMark?: Model['cacheMark'];
   /** Each library is loaded only if a bot uses it. */
   create(access: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<ProviderV3>;
 };
@@ -44,6 +47,8 @@ const compatible =
       baseURL,
       includeUsage: true,
     });
+
+const ANTHROPIC_CACHE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 const KNOWN: Record<(typeof PROVIDERS)[number], Provider> = {
   openai: {
@@ -60,7 +65,9 @@ const KNOWN: Record<(typeof PROVIDERS)[number], Provider> = {
     urlVariable: 'ANTHROPIC_BASE_URL',
     needs: 'key',
     version: 'v1',
-    options: { anthropic: { cacheControl: { type: 'ephemeral' } } },
+    // On the request it marks the prompt's end, which the turn's next step starts with.
+    options: ANTHROPIC_CACHE,
+    cacheMark: ANTHROPIC_CACHE,
     create: async (access) => (await import('@ai-sdk/anthropic')).createAnthropic(access),
   },
   google: {
@@ -101,7 +108,7 @@ export async function openProvider(
   providers: BotSettings['providers'] = {},
 ) {
   const providerName = name.slice(0, name.indexOf(':')) as keyof typeof KNOWN;
-  const { keyVariables, urlVariable, needs, version, options, create } = KNOWN[providerName];
+  const { keyVariables, urlVariable, needs, version, options, cacheMark, create } = KNOWN[providerName];
   const own = providers[providerName] ?? {};
   // The environment's key goes only to the environment's address, and a bot's own address is checked like any user's.
   const apiKey =
@@ -116,13 +123,13 @@ export async function openProvider(
   const baseURL = url && new URL(url).pathname === '/' ? new URL(version, url).href : url;
   const fetch = gathering(own.url ? outbound.guarded : outbound.trusted, GATHER_MS);
   const provider = await create({ apiKey, baseURL, fetch });
-  return { provider, modelId: name.slice(providerName.length + 1), keySetting, options };
+  return { provider, modelId: name.slice(providerName.length + 1), keySetting, options, cacheMark };
 }
 
 export function createModels(env: Environment, outbound: Outbound): Models {
   async function open(name: string, bot: BotSettings): Promise<Model> {
-    const { provider, modelId, keySetting, options } = await openProvider(env, outbound, name, bot.providers);
-    return { name, keySetting, options, api: provider.languageModel(modelId) };
+    const { provider, modelId, ...traits } = await openProvider(env, outbound, name, bot.providers);
+    return { name, ...traits, api: provider.languageModel(modelId) };
   }
 
   const loaded = new WeakMap<BotSettings, Map<string, Model>>();

@@ -3,6 +3,7 @@ import { EARLIER_RESULT_CHARACTERS, type Turn } from '../conversation/turn.ts';
 import { adapterFor } from '../core.ts';
 import { fillIn } from '../support/text.ts';
 import { visibleTurns } from './memory.ts';
+import type { Model } from './models.ts';
 import type { Run } from './run.ts';
 import { estimateTokens, PAGE_CHARACTERS, type Telling, tell } from './transcript.ts';
 
@@ -28,12 +29,13 @@ export type Shape = {
   tokens: number;
   /** Without images and reasoning, for a model that refused them. */
   plain: boolean;
+  cacheMark: Model['cacheMark'];
 };
 
 type Told = { turn: Turn; messages: LanguageModelV3Message[]; tokens: number };
 
 /** The instructions, as many whole earlier turns as fit, and the current turn. */
-export async function buildPrompt(run: Run, { tokens, plain }: Shape) {
+export async function buildPrompt(run: Run, { tokens, plain, cacheMark }: Shape) {
   const system = { role: 'system', content: instructionsOf(run) } as const;
   // A tenth is left for the answer.
   const room = tokens * 0.9 - estimateTokens(system);
@@ -44,6 +46,10 @@ export async function buildPrompt(run: Run, { tokens, plain }: Shape) {
   const hasImages = told.some(({ turn }) => turn.context?.images);
   if (hasImages) await addImages(run, told, plain);
   const prompt: LanguageModelV3Prompt = [system, ...told.flatMap(({ messages }) => messages)];
+  // Other conversations share the instructions. The next turn shares the history, but tells this turn more briefly.
+  for (const end of [system, told.at(-2)?.messages.at(-1)]) {
+    if (cacheMark && end) Object.assign(end, { providerOptions: cacheMark });
+  }
   const hasReasoning = run.turn.steps.some((step) => step.some((part) => part.type === 'reasoning'));
   return { prompt, tokens: estimateTokens(system) + tokensOf(told), isPlain: plain || !(hasImages || hasReasoning) };
 }

@@ -36,7 +36,7 @@ export async function respond(run: Run): Promise<Step> {
 async function persist(run: Run, model: Model): Promise<Step> {
   const { turn, stop } = run;
   const tools = await offeredTools(run);
-  const shape = { tokens: run.bot.contextTokens - tools.tokens, plain: false };
+  const shape = { tokens: run.bot.contextTokens - tools.tokens, plain: false, cacheMark: model.cacheMark };
   const onText = (delta: string) => {
     run.draft += delta;
     run.progress.changed();

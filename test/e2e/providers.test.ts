@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { LLMock } from '@copilotkit/aimock';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { useDeployment } from '../support/deployment.ts';
 import { runErrand } from '../support/errand.ts';
 
@@ -40,4 +43,31 @@ test.concurrent.for(PROVIDERS)('%s calls a tool through a card and answers from 
     .filter(({ body }) => body?.model === model)
     .map(({ path }) => path);
   expect(paths).toEqual(Array(2).fill(expect.stringContaining(PATHS[provider] ?? '/v1/chat/completions')));
+});
+
+test('Anthropic is asked to cache what other conversations and the next turn will send too', async () => {
+  const bodies = [];
+  const relay = createServer(async (request, response) => {
+    const body = await json(request);
+    bodies.push(body);
+    const answer = await fetch(mock.url + request.url, { method: 'POST', body: JSON.stringify(body) });
+    response.writeHead(answer.status, { 'content-type': 'text/event-stream' }).end(await answer.text());
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void relay.close());
+  mock.on({ model: 'cached' }, { content: 'Hello.' });
+  const ANTHROPIC_BASE_URL = `http://127.0.0.1:${relay.address().port}`;
+  const env = { ...errand.options.env, ERRAND_MODEL: 'anthropic:cached', ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: 'a' };
+  await runErrand(['chat', 'main'], { ...errand.options, env }, 'One\nTwo\nThree\n');
+
+  const marked = ({ system, messages }) =>
+    [system, ...messages.map(({ content }) => content)].flatMap((blocks, at) =>
+      blocks.at(-1).cache_control ? at : [],
+    );
+  expect(bodies.map(marked)).toEqual([[0], [0, 2], [0, 4]]);
+  const [, second, third] = JSON.parse(
+    JSON.stringify(bodies, (key, value) => (key === 'cache_control' ? undefined : value)),
+  );
+  expect({ ...third, messages: third.messages.slice(0, 3) }).toEqual(second);
+  for (const body of bodies) expect(body.cache_control).toEqual({ type: 'ephemeral' });
 });
