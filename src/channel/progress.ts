@@ -1,11 +1,12 @@
 import type { Lease } from '../conversation/lease.ts';
-import { saveProgress } from '../conversation/save-turn.ts';
+import { saveProgress, saveTurn } from '../conversation/save-turn.ts';
 import type { Turn } from '../conversation/turn.ts';
 import { adapterFor, type Core } from '../core.ts';
 import type { Json } from '../support/json.ts';
 import { isOverloaded } from '../support/load.ts';
 import type { OnScreen } from './adapter.ts';
 import type { Answer } from './content.ts';
+import { newEntry } from './outbox.ts';
 import { RateLimited, Refused } from './send-error.ts';
 
 /** A turn that ends sooner needs no sign of life, and spends none of the platform's rate limits on one. */
@@ -19,6 +20,21 @@ export interface Progress {
   changed(): void;
   /** Stops updating, and says what is on screen. Safe to repeat. */
   end(): Promise<OnScreen<Json> | undefined>;
+}
+
+/**
+ * Has the progress that a crash left of other turns taken down. An adapter that looks for a message whose opening was in
+ * doubt could otherwise take theirs for this turn's, and one answer would overwrite the other.
+ */
+export async function clearOthersProgress(lease: Lease, turn: Turn): Promise<void> {
+  for (const other of lease.turns) {
+    if (other === turn || other.status !== 'open' || other.progress === null) continue;
+    const replaces = { shown: other.progress, stale: true };
+    other.progress = null;
+    // Its next display needs a key of its own.
+    other.waits += 1;
+    await saveTurn(lease, other, { outbox: [newEntry(other.message.place.replyTo, { kind: 'clear', replaces })] });
+  }
 }
 
 /** Keeps a turn's answer so far on screen: one update in flight, no faster than the platform likes, newest state only. */

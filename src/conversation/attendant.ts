@@ -1,6 +1,7 @@
 import { isJustWaiting, runTurn } from '../agent/run-turn.ts';
 import { deadlineOf } from '../approvals/call.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
+import { clearOthersProgress } from '../channel/progress.ts';
 import { RateLimited } from '../channel/send-error.ts';
 import type { Core } from '../core.ts';
 import { createShares } from '../support/shares.ts';
@@ -74,6 +75,8 @@ export function createAttendant(core: Core): Attendant {
       if (shares.countOf(person) >= HELD_PER_PERSON && !stopper.signal.aborted) return Date.now() + PUT_OFF_MS;
       return await shares.run(person, stopper.signal, async () => {
         if (draining || !lease.isHeld()) return Date.now();
+        await clearOthersProgress(lease, turn);
+        await deliverOutbox(core, lease);
         await runTurn(core, lease, turn, stopper.signal);
         return undefined;
       });

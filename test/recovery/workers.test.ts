@@ -97,6 +97,36 @@ describe.concurrent('several processes', () => {
     expect(chat.posts().map(({ text }) => text.trim())).toEqual(['The second attempt.']);
   });
 
+  test('after a kill, an approved turn does not answer in the message of the later turn that was cut short', async (context) => {
+    const errand = await deployIn(context, {});
+    const streamsOpened = () => errand.platform.calls.filter(({ method }) => method === 'chat.startStream').length;
+    const refunding = gate();
+    const { chat } = await errand.askForRefund(() => refunding.opened.then(() => 'Refunded.'));
+    const approve = await chat.button('Approve');
+    async function* cutShort() {
+      yield 'A first attempt.\n\nMore ';
+      await gate().opened;
+    }
+    const later = errand.model.script(() => (later.requests.length === 1 ? { chunks: cutShort() } : 'The later one.'));
+    await chat.say('alice', later.cue, { mention: 'bot' });
+    await until(async () => expect(await errand.sql(`SELECT FROM "Turn" WHERE progress ? 'ts'`)).toHaveLength(1));
+    await approve('alice');
+    await errand.kill();
+
+    // The approved turn cannot tell whether its own stream was opened, and looks for it.
+    const before = streamsOpened();
+    chat.spoilSend('error');
+    await errand.start();
+    await until(() => expect(streamsOpened()).toBeGreaterThan(before));
+    refunding.open();
+    await shown(chat, 'The later one.');
+    expect(chat.posts().map(({ text }) => text.match(/It ran|Outcome|The later one/)?.[0])).toEqual([
+      'It ran',
+      'Outcome',
+      'The later one',
+    ]);
+  });
+
   test('SIGTERM lets a turn finish', async (context) => {
     const errand = await deployIn(context, {});
     const slow = gate();
