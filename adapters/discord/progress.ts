@@ -30,11 +30,12 @@ export function createProgress(posts: Posts): Progress {
     intervalMs: () => EDIT_INTERVAL_MS,
     refreshMs: () => TYPING_REFRESH_MS,
 
-    async show(to, soFar, { key, onScreen, remember }) {
+    async show(to, soFar, { key, onScreen, remember, checkLease }) {
       const content = renderProgress(soFar);
       if (onScreen?.shown.content === content && !onScreen.stale) return onScreen.shown;
 
       let post = await find(to, onScreen);
+      checkLease();
       if (!post && content === WORKING_LINE) {
         await posts.showTyping(to);
         return {};

@@ -79,14 +79,15 @@ export function createProgress(slack: Slack) {
       },
     );
 
-  async function show(to: Address, soFar: Answer, { key, onScreen, remember }: Display<Shown>): Promise<Shown> {
+  async function show(to: Address, soFar: Answer, display: Display<Shown>): Promise<Shown> {
+    const { key, onScreen, remember, checkLease } = display;
     let shown = onScreen ? await recover(to, onScreen) : { key, status: Boolean(to.thread) && statuses.isOn() };
     if (shown.status && (!onScreen || onScreen.stale)) {
       await remember(shown);
       shown = { ...shown, status: (await showStatus(to)) || Boolean(onScreen) };
     }
     if (shown.ended) return shown;
-    if (shown.ts) return update(to, soFar, shown, shown.ts);
+    if (shown.ts) return update(to, soFar, shown, shown.ts, checkLease);
     if (!soFar.markdown.trim() && soFar.tasks.length === 0) return shown;
 
     const first = streams.isOn() && canStream(to) ? advance(emptyStream(), soFar) : undefined;
@@ -108,7 +109,13 @@ export function createProgress(slack: Slack) {
     return { ts: await post(slack, to, renderProgress(soFar), { key, doubts: 0 }), edited: JSON.stringify(soFar) };
   }
 
-  async function update(to: Address, soFar: Answer, { streamed, ...shown }: Shown, ts: string): Promise<Shown> {
+  async function update(
+    to: Address,
+    soFar: Answer,
+    { streamed, ...shown }: Shown,
+    ts: string,
+    checkLease: () => void,
+  ): Promise<Shown> {
     if (streamed) {
       const next = advance(streamed, soFar);
       try {
@@ -118,10 +125,12 @@ export function createProgress(slack: Slack) {
         if (isRefusal(error, 'stopped_by_user')) return { ...shown, ended: true };
         if (!(error instanceof Refused)) throw error;
       }
+      checkLease();
       if (await stopStream(slack, to, ts)) await showStatus(to);
     }
     const edited = JSON.stringify(soFar);
     if (edited === shown.edited) return shown;
+    checkLease();
     return (await tryEdit(to, ts, renderProgress(soFar), shown.key)) ? { ...shown, edited } : { ...shown, ended: true };
   }
 

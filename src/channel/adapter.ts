@@ -118,7 +118,14 @@ export interface ProgressDisplay<Shown extends Json = Json> {
   clear(to: Address, onScreen: OnScreen<Shown>): Promise<void>;
 }
 
-export type Display<Shown> = { key: string; onScreen?: OnScreen<Shown>; remember(shown: Shown): Promise<void> };
+export type Display<Shown> = {
+  key: string;
+  onScreen?: OnScreen<Shown>;
+  /** Ends with `checkLease`. */
+  remember(shown: Shown): Promise<void>;
+  /** Throws once another worker may have made the message an answer. Call it between any wait and a write. */
+  checkLease(): void;
+};
 
 export type WebhookRequest = { header(name: string): string | undefined; body: string };
 export type WebhookResponse = { status: number; json?: Json };

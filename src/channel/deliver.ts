@@ -1,6 +1,6 @@
 import { copiesOf, drawCard } from '../approvals/card.ts';
 import { callsOnCard } from '../approvals/find-calls.ts';
-import { type Lease, LeaseLost } from '../conversation/lease.ts';
+import { checkLease, type Lease } from '../conversation/lease.ts';
 import { adapterFor, type Core } from '../core.ts';
 import type { Adapter, Attempt } from './adapter.ts';
 import type { Address } from './message.ts';
@@ -69,7 +69,7 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void>
   }
   const parts = await partsOf(core, entry).catch(asSendFailure);
   for (const part of parts.slice(entry.partsSent)) {
-    if (!lease.isHeld()) throw new LeaseLost();
+    checkLease(lease);
     // A crash often comes before the send, so it raises a doubt but does not use up the repeats that a platform allows.
     const doubts = Math.min(entry.doubts - 1, Math.max(1, entry.failures));
     await part({ key: `${entry.id}-${entry.partsSent}`, doubts }).catch(asSendFailure);

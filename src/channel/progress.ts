@@ -1,4 +1,4 @@
-import type { Lease } from '../conversation/lease.ts';
+import { checkLease, type Lease } from '../conversation/lease.ts';
 import { saveProgress, saveTurn } from '../conversation/save-turn.ts';
 import type { Turn } from '../conversation/turn.ts';
 import { adapterFor, type Core } from '../core.ts';
@@ -55,13 +55,15 @@ export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => 
     onScreen = { shown, stale: true };
     turn.progress = shown;
     await saveProgress(lease, turn);
+    checkLease(lease);
   }
 
   async function update() {
     if (!display) return;
     outdated = false;
     try {
-      onScreen = { shown: await display.show(to, soFar(), { key, onScreen, remember }), stale: false };
+      const shown = await display.show(to, soFar(), { key, onScreen, remember, checkLease: () => checkLease(lease) });
+      onScreen = { shown, stale: false };
       shownAt = Date.now();
     } catch (error) {
       core.log.debug({ error, turn: turn.id }, 'Dropped a progress update');

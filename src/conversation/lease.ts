@@ -35,6 +35,10 @@ export interface Lease {
   release(wakeAt: number): Promise<boolean>;
 }
 
+export function checkLease(lease: Lease): void {
+  if (!lease.isHeld()) throw new LeaseLost();
+}
+
 /**
  * A write that only the lease holder can make. `changes` are common table expressions, each of which joins `lease`;
  * their parameters start at $3. The row lock makes a new claim wait for a write that has begun.

@@ -57,7 +57,7 @@ test('progress is typing, then one message that becomes the answer without pingi
   const task = { id: '1', title: 'Looking up', state: 'running' };
   let onScreen;
   for (const soFar of [{}, { tasks: [task] }, { tasks: [task], markdown: 'word '.repeat(900) }]) {
-    const display = { key: 'p', onScreen, remember: async () => {} };
+    const display = { key: 'p', onScreen, remember: async () => {}, checkLease() {} };
     onScreen = { shown: await adapter.progress.show(to, { markdown: '', tasks: [], ...soFar }, display), stale: false };
     expect(chat.spinning()).toBe(true);
   }
@@ -72,7 +72,7 @@ test('progress whose id was lost in a crash still becomes the one answer', async
   const to = await ask(chat);
   const notes = [];
   chat.spoilSend('drop');
-  const display = { key: 'p', remember: async (note) => notes.push(note) };
+  const display = { key: 'p', remember: async (note) => notes.push(note), checkLease() {} };
   await expect(adapter.progress.show(to, { markdown: 'So', tasks: [] }, display)).rejects.toThrow(Unconfirmed);
   for (const doubts of [0, 1]) await answer(to, 'So far.', { doubts, replaces: { shown: notes.at(-1), stale: true } });
   expect(texts(chat)).toEqual(['So far.']);

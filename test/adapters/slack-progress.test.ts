@@ -17,7 +17,11 @@ describe('progress', () => {
       ...rig,
       chat,
       async show(markdown, tasks = []) {
-        const shown = await adapter.progress.show(to, { markdown, tasks }, { key: 'display', onScreen, remember });
+        const shown = await adapter.progress.show(
+          to,
+          { markdown, tasks },
+          { key: 'display', onScreen, remember, checkLease() {} },
+        );
         onScreen = { shown, stale: false };
       },
       crash() {

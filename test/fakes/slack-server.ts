@@ -61,11 +61,14 @@ export function createSlackServer(workspace: Workspace) {
     record('slack', { method, args });
     workspace.calls.push({ method, args });
 
-    const channel = workspace.channels.get(args.channel);
-    if (method === 'conversations.info' && channel?.holdInfo) {
-      channel.holdInfo(response);
-      channel.holdInfo = undefined;
-      return;
+    const holds = workspace.channels.get(args.channel)?.holds;
+    if (holds?.has(method)) {
+      holds.get(method)({
+        isAwaited: () => !response.destroyed,
+        pass: () => callApi(method, request, body, response),
+        fail: () => response.writeHead(500).end(),
+      });
+      return void holds.delete(method);
     }
     const fault = faultFor(method, args);
     if (fault === 'error') return response.writeHead(500).end();

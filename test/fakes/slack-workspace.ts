@@ -86,6 +86,7 @@ export const buttonsOf = (message) =>
 const newChannel = () => ({
   messages: [],
   everShown: [] as string[],
+  holds: new Map(),
   /** Threads whose agent status is `processing`. */
   working: new Set<string>(),
   /** Open streams, and those that a person stopped, by timestamp. */

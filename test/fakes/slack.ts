@@ -121,12 +121,8 @@ export async function startFakeSlack({ mode }: { mode: 'http' | 'socket' }) {
         const [thread_ts = root] = state.working;
         return emit({ type: 'agent_session_stopped', channel, thread_ts, user: idOf(who), streaming_message_ts });
       },
-      /** Leaves the next `conversations.info` about this channel open until `fail` has it answered with a 500. */
-      holdInfo() {
-        let response;
-        const asked = new Promise((resolve) => (state.holdInfo = resolve)).then((held) => (response = held));
-        return { asked, isAwaited: () => !response.destroyed, fail: () => response.writeHead(500).end() };
-      },
+      /** Keeps the next call of this method here on its way, until `pass` lets it arrive or `fail` gives it a 500. */
+      hold: (method: string) => new Promise((resolve) => void state.holds.set(method, resolve)),
       makePrivate() {
         state.isPrivate = true;
       },

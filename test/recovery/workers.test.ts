@@ -127,6 +127,37 @@ describe.concurrent('several processes', () => {
     ]);
   });
 
+  test('progress that was under way when its worker lost the lease does not overwrite the answer', async (context) => {
+    const errand = await deployIn(context, { start: false });
+    const [, first] = await Promise.all([
+      errand.start(['--role', 'adapters']),
+      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
+    ]);
+    const [more, end] = [gate(), gate()];
+    async function* slowly() {
+      yield 'A first attempt.\n\nMore ';
+      await more.opened;
+      yield 'of it.\n\nAnd ';
+      await end.opened;
+    }
+    const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
+    await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
+    await errand.start(['--role', 'workers']);
+    const held = chat.hold('chat.appendStream');
+    more.open();
+    const append = await held;
+
+    await errand.sql(
+      `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+       WHERE locktype = 'advisory' AND application_name = 'first' AND datname = current_database()`,
+    );
+    await shown(chat, 'The end.');
+    append.pass();
+    end.open();
+    await until(() => expect(first.output).toContain('Lost a lease'));
+    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+  });
+
   test('SIGTERM lets a turn finish', async (context) => {
     const errand = await deployIn(context, {});
     const slow = gate();

@@ -128,11 +128,11 @@ test('a schedule that Slack keeps waiting holds up no other and no lock, and rep
     return (await errand.sql('SELECT "messageId" FROM "Turn" WHERE "messageId" LIKE $1', `%${stuck.id}%`))[0];
   });
 
-  const answer = stuck.chat.holdInfo();
+  const asked = stuck.chat.hold('conversations.info');
   // The failed run is to be told of anew, in the same look that asks Slack.
   const again = `UPDATE "Schedule" SET at = '10:00', "dueAt" = $2, "openRuns" = $3 WHERE id = $1`;
   await errand.sql(again, stuck.id, THREE_WEEKS_AGO, [run.messageId]);
-  await answer.asked;
+  const answer = await asked;
   await errand.sql('SELECT FROM "Schedule" WHERE id = $1 FOR UPDATE NOWAIT', stuck.id);
   await makeDue(other.id, THREE_WEEKS_AGO);
   await shown(other.chat, 'On time');
