@@ -9,6 +9,13 @@ export const TURNS_EACH = KINDS.length;
 const PATIENCE_MS = process.env.CHAOS_WITHOUT ? 15_000 : 150_000;
 const TROUBLE = 0.04;
 
+/** What a card says in the end, and how often the write may then have run. */
+const ENDINGS = [
+  [/It ran\./, (runs) => runs > 0],
+  [/It did not run\./, (runs) => runs === 0],
+  [/It failed|was not retried/, () => true],
+];
+
 const never = new Promise(() => {});
 
 /** Fails a step's first request now and then, and otherwise takes a moment, as a model does. */
@@ -64,11 +71,9 @@ export async function converse({ model, orders, notes }, platform, number) {
   const about = ({ id }) => chat.posts().filter(({ text }) => new RegExp(`${id}(?!\\d)`).test(text));
   const answers = (turn) => about(turn).filter(({ text }) => text.includes('Answered'));
   const cards = (turn) => about(turn).filter(({ text }) => !text.includes('Answered'));
-  const isOver = (turn) =>
-    answers(turn).length > 0 &&
-    !cards(turn)
-      .at(-1)
-      ?.buttons.some(({ label }) => label !== 'Stop');
+  const endingOf = (card) => ENDINGS.find(([words]) => words.test(card.text));
+  const isClosed = (card) => !card || (card.buttons.length === 0 && endingOf(card));
+  const isOver = (turn) => answers(turn).length > 0 && isClosed(cards(turn).at(-1));
 
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline && !turns.every(isOver); await sleep(250)) {
     for (const turn of turns) {
@@ -96,7 +101,7 @@ export async function converse({ model, orders, notes }, platform, number) {
 
   // Judged at the end of the run, when a late repeat has had time to show.
   return () => {
-    const isMarked = ({ text }) => /repeat/i.test(text);
+    const isMarked = ({ text }) => platform.name === 'telegram' && text.startsWith('(possible repeat)');
     const firstSigns = turns.map(({ id }) =>
       chat.posts().findIndex(({ text }) => new RegExp(`${id}(?!\\d)`).test(text)),
     );
@@ -104,6 +109,7 @@ export async function converse({ model, orders, notes }, platform, number) {
     for (const turn of turns) {
       if (answers(turn).length === 0) wrong.push('unanswered');
       else if (!isOver(turn)) wrong.push('card stuck');
+      if (cards(turn).some((card) => endingOf(card)?.[1](turn.runs) === false)) wrong.push('card untrue');
       if ([answers, cards].some((posts) => posts(turn).filter((post) => !isMarked(post)).length > 1))
         wrong.push('posted twice');
       if (turn.tool !== 'get_order' && turn.runs > 1) wrong.push('ran twice');
@@ -115,6 +121,7 @@ export async function converse({ model, orders, notes }, platform, number) {
         number,
         posts: chat.posts().map(({ text }) => text),
       })),
+      writes: turns.filter(({ tool, runs }) => tool !== 'get_order' && runs > 0).length,
       markedRepeats: chat.posts().filter(isMarked).length,
       mayHaveRun: chat.posts().filter(({ text }) => text.includes('may have run')).length,
     };

@@ -3,9 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
+import { until } from '../support/errand.ts';
 import { query } from '../support/services.ts';
 import { pick, roll } from './dice.ts';
 
+export const TAKEOVER_LIMIT_MS = 10_000;
 const FREEZE_MS = 10_500;
 
 const OWNER = `SELECT objid::bigint AS id FROM pg_locks JOIN pg_stat_activity USING (pid)
@@ -21,15 +23,16 @@ export function createFaults({ errand, running, start, redis, dataDir, databaseU
 
   /** Sends the signal, and times how long the worker's conversations stay with it. */
   async function fell(name, signal) {
-    const [owner] = await query(databaseUrl, OWNER, presenceLock, name);
+    // After a restart of PostgreSQL the worker may not be back yet, and would seem to hand over at once.
+    const owner = await until(async () => (await query(databaseUrl, OWNER, presenceLock, name))[0].id);
     // The worst moment is while it has a write out.
-    for (let tries = 0; tries < 200 && (await query(databaseUrl, WRITING, owner?.id)).length === 0; tries++)
+    for (let tries = 0; tries < 200 && (await query(databaseUrl, WRITING, owner)).length === 0; tries++)
       await sleep(20);
     const fellAt = Date.now();
     running.get(name).signal(signal);
     const holds = async () =>
-      (await query(databaseUrl, 'SELECT FROM "Conversation" WHERE "leaseOwner" = $1', owner?.id)).length > 0;
-    while ((await holds()) && Date.now() - fellAt < 30_000) await sleep(100);
+      (await query(databaseUrl, 'SELECT FROM "Conversation" WHERE "leaseOwner" = $1', owner)).length > 0;
+    while ((await holds()) && Date.now() - fellAt < TAKEOVER_LIMIT_MS) await sleep(100);
     takeoverMs.push(Date.now() - fellAt);
     return fellAt;
   }

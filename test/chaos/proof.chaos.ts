@@ -1,4 +1,4 @@
-// npm run chaos. CHAOS_TURNS and CHAOS_SEED set its size and its plan; CHAOS_WITHOUT=ledger|lease must make it find faults.
+// npm run chaos. CHAOS_TURNS and CHAOS_SEED set its size and its plan; CHAOS_WITHOUT names a safeguard to take out.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,16 +10,29 @@ import { startFakeSlack } from '../fakes/slack.ts';
 import { startFakeTelegram } from '../fakes/telegram.ts';
 import { startToolServer } from '../fakes/tool-server.ts';
 import { deploy } from '../support/deployment.ts';
-import { scratchFolder } from '../support/errand.ts';
+import { scratchFolder, until } from '../support/errand.ts';
 import { startRedis } from '../support/redis.ts';
+import { query } from '../support/services.ts';
 import { converse, TURNS_EACH } from './conversation.ts';
 import { SEED } from './dice.ts';
-import { createFaults } from './faults.ts';
+import { createFaults, TAKEOVER_LIMIT_MS } from './faults.ts';
 
 const TURNS = Number(process.env.CHAOS_TURNS ?? 10_000);
 const WITHOUT = process.env.CHAOS_WITHOUT;
 const AT_ONCE = 45;
-const TAKEOVER_LIMIT_MS = 10_000;
+
+/** What the proof must find without each safeguard. */
+const FINDINGS = {
+  ledger: ['ran twice'],
+  lease: ['posted twice'],
+  policy: ['ran unapproved'],
+  order: ['out of order'],
+  edits: ['card stuck'],
+  takeover: ['unanswered', 'slow takeover', 'work left'],
+};
+
+const WORK_LEFT = `SELECT "conversationId" FROM "Turn" WHERE status = 'open'
+  UNION SELECT "conversationId" FROM "Outbox" WHERE "dueAt" IS NOT NULL`;
 
 test(`${TURNS} turns with seed ${SEED}${WITHOUT ? `, without the ${WITHOUT}` : ''}`, async () => {
   const platforms = await Promise.all([
@@ -83,23 +96,29 @@ test(`${TURNS} turns with seed ${SEED}${WITHOUT ? `, without the ${WITHOUT}` : '
   const startedAt = Date.now();
   await Promise.all([faults.inflict(goesOn, only), ...Array.from({ length: AT_ONCE }, person)]);
   await sleep(2000);
+  // An answer on screen may be progress that was never finished. A send that gets no response takes longest.
+  const workLeft = () => query(databaseUrl, WORK_LEFT);
+  await until(async () => expect(await workLeft()).toEqual([]), WITHOUT ? 1000 : undefined).catch(() => {});
 
   const judged = verdicts.map((verdict) => verdict());
   const wrong = judged.flatMap((verdict) => verdict.wrong);
   const total = (name) => judged.reduce((sum, verdict) => sum + verdict[name], 0);
   const slowestTakeoverMs = Math.max(...faults.takeoverMs);
+  if (slowestTakeoverMs >= TAKEOVER_LIMIT_MS) wrong.push({ what: 'slow takeover' });
+  for (const row of await workLeft()) wrong.push({ what: 'work left', ...row });
   console.log({
     turns: begun * TURNS_EACH,
     seconds: Math.round((Date.now() - startedAt) / 1000),
     faults: faults.done,
     slowestTakeoverMs,
+    writes: total('writes'),
     mayHaveRun: total('mayHaveRun'),
     markedRepeatsOnTelegram: total('markedRepeats'),
     wrong: wrong.reduce((counts, { what }) => Object.assign(counts, { [what]: (counts[what] ?? 0) + 1 }), {}),
   });
 
-  if (WITHOUT)
-    return expect(wrong.map(({ what }) => what)).toContain(WITHOUT === 'ledger' ? 'ran twice' : 'posted twice');
+  if (WITHOUT) return expect(wrong.map(({ what }) => what)).toEqual(expect.arrayContaining(FINDINGS[WITHOUT]));
   expect(wrong.slice(0, 5)).toEqual([]);
-  expect(slowestTakeoverMs).toBeLessThan(TAKEOVER_LIMIT_MS);
+  // Nearly two of each conversation's turns should write. Running none would pass every other check.
+  expect(total('writes')).toBeGreaterThan(begun * 1.5);
 });

@@ -12,6 +12,12 @@ const EDITS = {
       ['fence = $2', '$2::int > 0'],
     ],
   },
+  policy: { 'agent/ruling.js': [['=> rule({', "=> ((facts) => ({ ...rule(facts), verdict: 'run' }))({"]] },
+  order: { 'conversation/attendant.js': [['of lease.turns)', 'of lease.turns.toReversed())']] },
+  // A card loses its buttons, but never shows how its call ended.
+  edits: { 'channel/deliver.js': [['if (mayBeOutdated)', "if (mayBeOutdated && calls[0].status !== 'succeeded')"]] },
+  // A dead worker keeps its conversations.
+  takeover: { 'conversation/lease.js': [['OR pg_try_advisory', 'OR false AND pg_try_advisory']] },
 };
 
 if (isMainThread) register(import.meta.url);
