@@ -11,7 +11,7 @@ import { createPeople } from './people.ts';
 import { toNeutralId, toSlackId } from './places.ts';
 import { createProgress, type Shown } from './progress.ts';
 import { type Post, renderAnswer } from './render.ts';
-import { edit, post } from './send.ts';
+import { edit, post, removeRepeats } from './send.ts';
 import { listen } from './socket.ts';
 import { readThread } from './thread.ts';
 import { checkAppToken, signIn } from './tokens.ts';
@@ -54,6 +54,7 @@ export async function connect(env: NodeJS.ProcessEnv, services: AdapterServices)
     },
     sendCard: (to, card, attempt) => post(slack, to, renderCard(card), attempt),
     editCard: (to, posted, card) => edit(slack, to, posted, renderCard(card)),
+    removeRepeats: (to, key) => removeRepeats(slack, to, key),
     sendFile: (to, file, { doubts }) => upload(slack, to, file, doubts),
     progress,
     canShow,

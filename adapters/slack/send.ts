@@ -5,7 +5,7 @@ import type { Slack } from './client.ts';
 import type { SlackMessage } from './contents.ts';
 import { isRefusal } from './errors.ts';
 import type { Post } from './render.ts';
-import { findOwnPost, keyOf } from './thread.ts';
+import { findOwnPost, keyOf, ownPosts } from './thread.ts';
 
 export const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false };
 const BAD_BLOCKS = [
@@ -39,6 +39,13 @@ export async function edit({ web }: Slack, to: Address, ts: string, { text, bloc
 /** Best effort where Slack refuses: the message may be gone already. */
 export async function remove({ web }: Slack, to: Address, ts: string) {
   await web.chat.delete({ channel: to.chat, ts }).catch(ignoreRefusal);
+}
+
+export async function removeRepeats(slack: Slack, to: Address, key: string): Promise<void> {
+  // Every page of a thread starts with its root again.
+  const copies = new Set<string>();
+  for await (const ts of ownPosts(slack, to, (message) => keyOf(message) === key)) copies.add(ts);
+  for (const ts of [...copies].sort().slice(1)) await remove(slack, to, ts);
 }
 
 type Body = { text: string; blocks?: Post['blocks']; parse: 'none' };

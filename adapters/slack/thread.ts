@@ -30,16 +30,23 @@ async function* pages({ web }: Slack, at: Address, range: { oldest?: string; lat
 
 export const keyOf = (message: SlackMessage): unknown => message.metadata?.event_payload?.key;
 
-/** The timestamp of the bot's own matching message. If Slack will not show the chat, there is taken to be none. */
-export function findOwnPost(slack: Slack, at: Address, matches: (message: SlackMessage) => boolean) {
-  async function search() {
+type Matcher = (message: SlackMessage) => boolean;
+
+/** The timestamps of the bot's own matching messages. If Slack will not show the chat, there are taken to be none. */
+export async function* ownPosts(slack: Slack, at: Address, matches: Matcher): AsyncGenerator<string> {
+  try {
     for await (const { messages } of pages(slack, at, { oldest: at.message })) {
       // Anyone can read a key and put it on a message of their own.
-      const found = messages.find((message) => message.user === slack.bot.userId && matches(message));
-      if (found) return found.ts;
+      yield* messages.filter((message) => message.user === slack.bot.userId && matches(message)).map(({ ts }) => ts);
     }
+  } catch (error) {
+    ignoreRefusal(error);
   }
-  return search().catch(ignoreRefusal);
+}
+
+export async function findOwnPost(slack: Slack, at: Address, matches: Matcher): Promise<string | undefined> {
+  for await (const ts of ownPosts(slack, at, matches)) return ts;
+  return undefined;
 }
 
 /** Best effort: some apps may read only one short page a minute. */

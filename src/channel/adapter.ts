@@ -70,6 +70,8 @@ export interface Adapter<Part = unknown, Shown extends Json = Json> {
   channelAddress?(channel: string): Promise<Address>;
   /** Which of `groups`, such as `slack:group:S01` or `discord:role:9`, the person is in. `spaces` are the open ones. */
   groupsOf?(person: PersonId, groups: string[], spaces: SpaceId[]): Promise<string[]>;
+  /** Deletes all but the first post with this key, after a send during which its worker lost the lease. */
+  removeRepeats?(to: Address, key: string): Promise<void>;
   /** Whether guests or people from other companies can read the channel. Called for every turn, so it is cached briefly. */
   hasOutsiders?(place: Place): Promise<boolean>;
   /** Whether the channel is private and the person is not in it. Asked before each run of their schedule there. */

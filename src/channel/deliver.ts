@@ -72,11 +72,22 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void>
     checkLease(lease);
     // A crash often comes before the send, so it raises a doubt but does not use up the repeats that a platform allows.
     const doubts = Math.min(entry.doubts - 1, Math.max(1, entry.failures));
-    await part({ key: `${entry.id}-${entry.partsSent}`, doubts }).catch(asSendFailure);
+    const key = `${entry.id}-${entry.partsSent}`;
+    await part({ key, doubts })
+      .catch(asSendFailure)
+      .finally(() => lease.isHeld() || removeRepeats(core, entry, key));
     if (++entry.partsSent === parts.length) break;
     Object.assign(entry, { doubts: 1, failures: 0 });
     await updateEntry(lease, entry);
   }
+}
+
+/** A send that was under way when the lease was lost may have arrived after the next worker's. Best effort. */
+async function removeRepeats(core: Core, { address }: OutboxEntry, key: string): Promise<void> {
+  if (!isAddress(address)) return;
+  await adapterFor(core, address.platform)
+    .removeRepeats?.(address, key)
+    .catch((error) => core.log.warn({ error }, 'Could not look for a repeated post'));
 }
 
 /** The sends that make up an entry, one for each message. */

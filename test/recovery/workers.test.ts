@@ -11,6 +11,14 @@ async function deployIn({ onTestFinished }, options) {
   return errand;
 }
 
+/** Takes a process's leases from it, while its requests go on. */
+const endSessionOf = (errand, name) =>
+  errand.sql(
+    `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+     WHERE locktype = 'advisory' AND application_name = $1 AND datname = current_database()`,
+    name,
+  );
+
 describe.concurrent('several processes', () => {
   test('roles run apart, a message waits for a worker, and emptying Redis loses nothing', async (context) => {
     const errand = await deployIn(context, { queue: 'redis', start: false });
@@ -147,15 +155,35 @@ describe.concurrent('several processes', () => {
     more.open();
     const append = await held;
 
-    await errand.sql(
-      `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-       WHERE locktype = 'advisory' AND application_name = 'first' AND datname = current_database()`,
-    );
+    await endSessionOf(errand, 'first');
     await shown(chat, 'The end.');
     append.pass();
     end.open();
     await until(() => expect(first.output).toContain('Lost a lease'));
     expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+  });
+
+  test("a card that arrives after its successor's is taken down again", async (context) => {
+    const errand = await deployIn(context, { start: false });
+    await Promise.all([
+      errand.start(['--role', 'adapters']),
+      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
+    ]);
+    const ready = gate();
+    const refund = calls(['refund_order', { id: errand.orders.create().id, amount: 1 }]);
+    const { chat, script } = await errand.ask(() => ready.opened.then(() => refund), report);
+    await until(() => expect(script.requests).toHaveLength(1));
+    await errand.start(['--role', 'workers']);
+    const held = chat.hold('chat.postMessage');
+    ready.open();
+    const late = await held;
+
+    await endSessionOf(errand, 'first');
+    const approve = await chat.button('Approve');
+    late.pass();
+    await approve('alice');
+    await shown(chat, 'Outcome: Refunded');
+    expect((await shown(chat, 'refund_order on')).text).toContain('It ran.');
   });
 
   test('SIGTERM lets a turn finish', async (context) => {
