@@ -12,7 +12,7 @@ import { createProgress, type Shown } from './progress.ts';
 import { createSending } from './send.ts';
 
 export async function connectDiscord(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<Adapter<Part, Shown>> {
-  const credentials = credentialsFrom(env);
+  const credentials = credentialsFrom(env, services);
   const api = createApi(credentials);
   const { id: botId } = await checkToken(api.get<APIUser>(Routes.user()));
   const posts = createPosts(api, botId);

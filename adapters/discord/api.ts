@@ -10,33 +10,31 @@ import {
   type ResponseLike,
   type RouteLike,
 } from 'discord.js';
+import type { AdapterServices } from '../../src/channel/adapter.ts';
 import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { explainFailure, neverSent } from '../../src/net/outbound.ts';
 import { messageOf, UserError } from '../../src/support/errors.ts';
 
-export type Credentials = { token: string; apiUrl: string };
+export type Credentials = { token: string; apiUrl: string; fetch: typeof fetch };
 
-export const credentialsFrom = (env: NodeJS.ProcessEnv): Credentials => ({
+export const credentialsFrom = (env: NodeJS.ProcessEnv, { fetch }: AdapterServices): Credentials => ({
   token: env.DISCORD_TOKEN ?? '',
   apiUrl: env.DISCORD_API_URL?.replace(/\/$/, '') || DefaultRestOptions.api,
+  fetch,
 });
 
-/**
- * The library's undici shares a dispatcher with Errand's newer one, on which its way of uploading a file hangs.
- * The global `fetch` encodes the form itself.
- */
-const makeRequest: RESTOptions['makeRequest'] = (url, init) =>
-  init.body instanceof FormData
-    ? (fetch(url, init as RequestInit) as Promise<ResponseLike>)
-    : DefaultRestOptions.makeRequest(url, init);
-
-export const restOptions = (apiUrl: string): Partial<RESTOptions> => ({ api: apiUrl, retries: 0, makeRequest });
+export const restOptions = ({ apiUrl, fetch }: Credentials): Partial<RESTOptions> => ({
+  api: apiUrl,
+  retries: 0,
+  makeRequest: (url, init) => fetch(url, init as RequestInit) as Promise<ResponseLike>,
+});
 
 export type Api = ReturnType<typeof createApi>;
 
 /** Discord's REST API, one attempt at a time: the outbox does the waiting and the retrying. */
-export function createApi({ token, apiUrl }: Credentials) {
+export function createApi(credentials: Credentials) {
   const rest = new REST({
-    ...restOptions(apiUrl),
+    ...restOptions(credentials),
     rejectOnRateLimit: () => true,
     globalRequestsPerSecond: Number.POSITIVE_INFINITY,
   });
@@ -45,7 +43,7 @@ export function createApi({ token, apiUrl }: Credentials) {
     async <Result>(fullRoute: RouteLike, data?: RequestData): Promise<Result> => {
       try {
         // The library forgets its token after a 401, and would then fail without saying why.
-        return (await rest.setToken(token).request({ ...data, fullRoute, method })) as Result;
+        return (await rest.setToken(credentials.token).request({ ...data, fullRoute, method })) as Result;
       } catch (error) {
         throw toSendError(error);
       }
@@ -61,8 +59,6 @@ export function createApi({ token, apiUrl }: Credentials) {
 /** Counts as unreachable so that answers wait for a new token and are not given up. */
 class TokenRefused extends Unreachable {}
 
-const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
-
 function toSendError(error: unknown): Error {
   if (error instanceof RateLimitError) {
     return new RateLimited(Math.max(error.retryAfter, error.timeToReset), error.global ? 'platform' : 'chat');
@@ -71,10 +67,7 @@ function toSendError(error: unknown): Error {
     if (error.status === 401) return new TokenRefused('Discord refused DISCORD_TOKEN');
     return new Refused(`Discord refused: ${error.message} (${error.code})`, { cause: error });
   }
-  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
-  return NO_CONNECTION.test(code)
-    ? new Unreachable(`No connection to Discord (${code})`)
-    : new Unconfirmed(messageOf(error));
+  return new (neverSent(error) ? Unreachable : Unconfirmed)(explainFailure(error));
 }
 
 export const refusedWith = (error: unknown, ...codes: RESTJSONErrorCodes[]): boolean =>
@@ -86,6 +79,6 @@ export const checkToken = <Result>(request: Promise<Result>): Promise<Result> =>
     throw new UserError(
       error instanceof TokenRefused
         ? 'Discord refused DISCORD_TOKEN. Copy a new one with Reset Token, on the Bot page of the Developer Portal.'
-        : `Could not check DISCORD_TOKEN: ${messageOf(error)}. Check the network, and DISCORD_API_URL if it is set.`,
+        : `Could not check DISCORD_TOKEN: ${messageOf(error)} If DISCORD_API_URL is set, check that too.`,
     );
   });

@@ -1,11 +1,12 @@
 import { type APIApplication, Routes } from 'discord.js';
+import type { AdapterServices } from '../../src/channel/adapter.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { checkToken, createApi, credentialsFrom } from './api.ts';
 import { INTENT_ADVICE, mayReadContent } from './intent.ts';
 
-export async function check(env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function check(env: NodeJS.ProcessEnv, services: AdapterServices): Promise<string[]> {
   const application = await checkToken(
-    createApi(credentialsFrom(env)).get<APIApplication>(Routes.currentApplication()),
+    createApi(credentialsFrom(env, services)).get<APIApplication>(Routes.currentApplication()),
   );
   if (application.interactions_endpoint_url) {
     throw new UserError(

@@ -114,7 +114,7 @@ async function holdSession(
 }
 
 /** Events are read raw, so the client keeps only guilds, their channels and their roles. */
-function createClient({ apiUrl }: Credentials, readsContent: boolean): Client {
+function createClient(credentials: Credentials, readsContent: boolean): Client {
   const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
   const onlyTheBot = {
     maxSize: 0,
@@ -124,6 +124,6 @@ function createClient({ apiUrl }: Credentials, readsContent: boolean): Client {
     intents: [Guilds, GuildMessages, DirectMessages, ...(readsContent ? [MessageContent] : [])],
     makeCache: Options.cacheWithLimits({ MessageManager: 0, UserManager: onlyTheBot, GuildMemberManager: onlyTheBot }),
     // No outbox stands behind catching up or a private reply, so this client does wait out a rate limit.
-    rest: restOptions(apiUrl),
+    rest: restOptions(credentials),
   });
 }

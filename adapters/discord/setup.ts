@@ -1,5 +1,5 @@
 import { type APIApplication, OAuth2Routes, PermissionsBitField, Routes } from 'discord.js';
-import type { SetupGuide } from '../../src/channel/adapter.ts';
+import type { AdapterServices, SetupGuide } from '../../src/channel/adapter.ts';
 import { checkToken, createApi, credentialsFrom } from './api.ts';
 import { INTENT_ADVICE, mayReadContent } from './intent.ts';
 
@@ -16,9 +16,15 @@ const STEPS = `1. Open https://discord.com/developers/applications and choose Ne
 2. On its Bot page, switch on Message Content Intent and save. This is optional: it lets people follow up without a mention.
 3. On the same page, choose Reset Token and copy the token.`;
 
-export async function setUpDiscord(guide: SetupGuide, env: NodeJS.ProcessEnv): Promise<Record<string, string>> {
+export async function setUpDiscord(
+  guide: SetupGuide,
+  env: NodeJS.ProcessEnv,
+  services: AdapterServices,
+): Promise<Record<string, string>> {
   const applicationOf = (token: string) =>
-    checkToken(createApi({ ...credentialsFrom(env), token }).get<APIApplication>(Routes.currentApplication()));
+    checkToken(
+      createApi({ ...credentialsFrom(env, services), token }).get<APIApplication>(Routes.currentApplication()),
+    );
 
   guide.say(STEPS);
   const token = await guide.askSecret('Bot token', async (answer) => void (await applicationOf(answer)));

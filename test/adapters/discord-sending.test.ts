@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { discord } from '../../adapters/discord/platform.ts';
 import { CARD_LIMITS } from '../../src/channel/content.ts';
 import { RateLimited, Refused, Unconfirmed, Unreachable } from '../../src/channel/send-error.ts';
+import { createOutbound } from '../../src/net/outbound.ts';
 import { attempt, startRig } from '../fakes/discord/rig.ts';
 import { startFakeDiscord } from '../fakes/discord.ts';
 
@@ -23,7 +24,9 @@ test('a send is one attempt, and its failure says what to do next', async () => 
 
 test('a Discord that cannot be reached has surely posted nothing', async () => {
   const fake = await startFakeDiscord();
-  const adapter = await discord.connect(fake.env, {});
+  const outbound = createOutbound({ allowHosts: [] });
+  onTestFinished(outbound.close);
+  const adapter = await discord.connect(fake.env, { fetch: outbound.trusted });
   await fake.close();
   await expect.poll(() => adapter.directAddress(fake.people.alice).catch((error) => error)).toBeInstanceOf(Unreachable);
 });
