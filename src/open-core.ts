@@ -36,6 +36,7 @@ export async function openCore(surroundings: Surroundings): Promise<Core> {
   const storage = cleanup.add(await openStorage({ databaseUrl, dataDir, secretKey, say, log }));
   const database = cleanup.add(openDatabase(storage.url, log));
   const session = cleanup.add(await openSession(storage.url, log));
+  outbound.tieTo(session.presence);
   const vault = createVault(storage.secretKey);
   const settings = await openSettings(database, vault, session, platforms);
 

@@ -4,7 +4,7 @@ import { findCall } from '../approvals/find-calls.ts';
 import { type Move, moveCall, moveCallAndWake } from '../approvals/moves.ts';
 import type { FileContent } from '../channel/content.ts';
 import { deliverOutbox } from '../channel/deliver.ts';
-import { LeaseLost } from '../conversation/lease.ts';
+import { checkLease, LeaseLost } from '../conversation/lease.ts';
 import { DEFAULT_BOT } from '../settings/schema.ts';
 import { cleanText } from '../store/clean.ts';
 import type { Json } from '../support/json.ts';
@@ -22,6 +22,8 @@ export const expiryOf = ({ bot = DEFAULT_BOT }: Partial<Run>): string =>
 
 /** Sends a call whose start is on record, and records how it ended. */
 export async function dispatch(run: Run, call: Call, tool: Tool): Promise<void> {
+  // By now another worker may have asked a person whether to run it again.
+  checkLease(run.lease);
   const { need } = call;
   run.progress.changed();
   const outcome = await tool.call(call.arguments, {

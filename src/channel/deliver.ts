@@ -8,6 +8,7 @@ import {
   type Destination,
   isAddress,
   type OutboxEntry,
+  redrawCard,
   rereadOutbox,
   retireEntry,
   updateCopies,
@@ -75,7 +76,7 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void>
     const key = `${entry.id}-${entry.partsSent}`;
     await part({ key, doubts })
       .catch(asSendFailure)
-      .finally(() => lease.isHeld() || removeRepeats(core, entry, key));
+      .finally(() => lease.isHeld() || mendLateSend(core, entry, key));
     if (++entry.partsSent === parts.length) break;
     Object.assign(entry, { doubts: 1, failures: 0 });
     await updateEntry(lease, entry);
@@ -83,11 +84,11 @@ async function send(core: Core, lease: Lease, entry: OutboxEntry): Promise<void>
 }
 
 /** A send that was under way when the lease was lost may have arrived after the next worker's. Best effort. */
-async function removeRepeats(core: Core, { address }: OutboxEntry, key: string): Promise<void> {
-  if (!isAddress(address)) return;
-  await adapterFor(core, address.platform)
-    .removeRepeats?.(address, key)
-    .catch((error) => core.log.warn({ error }, 'Could not look for a repeated post'));
+async function mendLateSend(core: Core, entry: OutboxEntry, key: string): Promise<void> {
+  const { address, content, posted } = entry;
+  const report = (error: unknown) => core.log.warn({ error }, 'Could not mend a late send');
+  if (isAddress(address)) await adapterFor(core, address.platform).removeRepeats?.(address, key).catch(report);
+  if (content.kind === 'calls' && posted) await redrawCard(core, entry).catch(report);
 }
 
 /** The sends that make up an entry, one for each message. */

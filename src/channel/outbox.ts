@@ -137,6 +137,21 @@ export async function updateCopies(core: Core, card: string, places: Elsewhere[]
   for (const { id } of await core.database.run(WAKE_COPIES, card)) core.wake(id);
 }
 
+const REDRAW = statement<{ id: string }>(
+  'redraw-card',
+  // The conversation is locked before the entry, as in a fenced write.
+  `WITH nudged AS (
+     UPDATE "Conversation" SET ${NUDGE} WHERE id = (SELECT "conversationId" FROM "Outbox" WHERE id = $1) RETURNING id
+   )
+   UPDATE "Outbox" SET revision = revision + 1, "dueAt" = coalesce("dueAt", now()) FROM nudged
+   WHERE "Outbox".id = $1 RETURNING nudged.id`,
+);
+
+/** Has a posted card drawn again by whoever holds its conversation. */
+export async function redrawCard(core: Core, { id: entry }: OutboxEntry): Promise<void> {
+  for (const { id } of await core.database.run(REDRAW, entry)) core.wake(id);
+}
+
 const postCopy = (core: Core, card: string, where: Elsewhere): Promise<void> =>
   post(core, where, (to, name) => {
     const id = createHash('sha256').update(`${card} ${name}`).digest('hex').slice(0, 20);

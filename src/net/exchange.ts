@@ -13,6 +13,8 @@ export type Outgoing = {
   signal?: AbortSignal | null;
   /** How long a piece of the response's body may wait for the next ones. Its end never waits. */
   gatherMs?: number;
+  /** Asked at the last moment before the request is written. */
+  isStillWanted?(): boolean;
 };
 
 const BUFFER_BYTES = 64 * 1024;
@@ -22,7 +24,7 @@ const BUFFER_BYTES = 64 * 1024;
  * was written, and an abort ends it at once even while it is still connecting.
  */
 export function exchange(dispatcher: Dispatcher, outgoing: Outgoing): Promise<Received> {
-  const { url, method, headers, body, signal, gatherMs } = outgoing;
+  const { url, method, headers, body, signal, gatherMs, isStillWanted } = outgoing;
   return new Promise((resolve, reject) => {
     let writing: Dispatcher.DispatchController | undefined;
     let stream: Readable | undefined;
@@ -61,6 +63,7 @@ export function exchange(dispatcher: Dispatcher, outgoing: Outgoing): Promise<Re
       { origin: url.origin, path: url.pathname + url.search, method, headers, body },
       {
         onRequestStart(controller) {
+          if (isStillWanted?.() === false) return controller.abort(new Error('Errand lost its database meanwhile'));
           writing = controller;
           if (ended) controller.abort(new Error('Aborted while connecting'));
         },

@@ -1,10 +1,10 @@
 import { lookup } from 'node:dns/promises';
 import { Agent, type Dispatcher } from 'undici';
 import { checkedLookup, checkUrl, plainHost, type Resolve } from './address.ts';
-import { exchange } from './exchange.ts';
+import { exchange, type Outgoing } from './exchange.ts';
 import { Blocked, FetchFailure } from './failure.ts';
 import { redirected, toOutgoing } from './request.ts';
-import { LeanResponse } from './response.ts';
+import { LeanResponse, type Received } from './response.ts';
 
 export { explainFailure, neverSent } from './failure.ts';
 
@@ -14,9 +14,16 @@ export interface Outbound {
   trusted: typeof fetch;
   /** For every address that a user gave. It has no time limit once connected, so pass a `signal`. */
   guarded: typeof fetch;
+  /**
+   * A request may wait for its socket, and a process may freeze and lose its leases meanwhile. After this call, one
+   * that outlives the presence under which it was made is never sent.
+   */
+  tieTo(presence: () => Presence): void;
   /** Ends every request that is still open. */
   close(): Promise<void>;
 }
+
+type Presence = { isAlive(): boolean };
 
 /** Counted after decompression. */
 export const MAX_GUARDED_BYTES = 32 * 2 ** 20;
@@ -36,9 +43,18 @@ export function createOutbound(options: { allowHosts: string[]; resolve?: Resolv
   const trusted = new Agent({ connect: connect(() => true) });
   const guarded = new Agent({ connect: connect((host) => allowed.has(host)), headersTimeout: 0, bodyTimeout: 0 });
 
+  let presence: (() => Presence) | undefined;
+  const through = (dispatcher: Dispatcher) => (outgoing: Outgoing) => {
+    const isAlive = presence?.().isAlive;
+    return exchange(dispatcher, isAlive?.() ? { ...outgoing, isStillWanted: isAlive } : outgoing);
+  };
+
   return {
-    trusted: createFetch(trusted, Number.POSITIVE_INFINITY),
-    guarded: createFetch(guarded, MAX_GUARDED_BYTES, (url) => checkUrl(url, allowed)),
+    trusted: createFetch(through(trusted), Number.POSITIVE_INFINITY),
+    guarded: createFetch(through(guarded), MAX_GUARDED_BYTES, (url) => checkUrl(url, allowed)),
+    tieTo(current) {
+      presence = current;
+    },
     async close() {
       await Promise.all([trusted.destroy(), guarded.destroy()]);
     },
@@ -51,7 +67,9 @@ export const gathering =
   (input, init) =>
     send(input, { ...init, gatherMs } as RequestInit);
 
-function createFetch(dispatcher: Dispatcher, maxBytes: number, check?: (url: URL) => void): typeof fetch {
+type Send = (outgoing: Outgoing) => Promise<Received>;
+
+function createFetch(send: Send, maxBytes: number, check?: (url: URL) => void): typeof fetch {
   return async (input, init = {}) => {
     let outgoing = await toOutgoing(input, init);
     for (let redirects = 0; ; redirects++) {
@@ -60,7 +78,7 @@ function createFetch(dispatcher: Dispatcher, maxBytes: number, check?: (url: URL
       try {
         if (!/^https?:$/.test(url.protocol)) throw new Blocked('Use an address that starts with https://.');
         check?.(url);
-        const received = await exchange(dispatcher, outgoing);
+        const received = await send(outgoing);
         answered = true;
         const { location } = received.headers;
         if (!REDIRECTS.has(received.status) || typeof location !== 'string' || init.redirect === 'manual') {

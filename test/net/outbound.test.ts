@@ -227,3 +227,16 @@ describe('the guard', () => {
     expect(() => checkUrl(new URL('http://[::1]:8080'), new Set(['::1']))).not.toThrow();
   });
 });
+
+test('a request that outlives the presence under which it was made is never sent', async () => {
+  const { url, seen } = await serve();
+  let isAlive = true;
+  const client = outbound(async () => {
+    isAlive = false;
+    return ['127.0.0.1'];
+  });
+  client.tieTo(() => ({ isAlive: () => isAlive }));
+  expect(neverSent(await failureOf(client.guarded(url, { method: 'POST', body: 'late' })))).toBe(true);
+  await client.guarded(url, { method: 'POST', body: 'made without one' });
+  expect(seen.requests.map(({ body }) => body)).toEqual(['made without one']);
+});

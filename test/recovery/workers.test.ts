@@ -186,6 +186,35 @@ describe.concurrent('several processes', () => {
     expect((await shown(chat, 'refund_order on')).text).toContain('It ran.');
   });
 
+  test("a card's edit that arrives after its successor's is put right", async (context) => {
+    const errand = await deployIn(context, { start: false });
+    await Promise.all([
+      errand.start(['--role', 'adapters']),
+      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
+    ]);
+    const refunding = gate();
+    const { chat, refunds } = await errand.askForRefund(() => refunding.opened.then(() => 'Refunded.'));
+    const approve = await chat.button('Approve');
+    const held = chat.hold('chat.update');
+    await approve('alice');
+    const late = await held;
+    await errand.start(['--role', 'workers']);
+
+    await endSessionOf(errand, 'first');
+    refunding.open();
+    await until(async () => {
+      if (postsWith(chat, 'may have run').length > 0) await (await chat.button('Dismiss'))('alice');
+      expect(postsWith(chat, 'Outcome:')).toHaveLength(1);
+    });
+    const { text } = await shown(chat, /It ran|was not retried/);
+    const edits = () => errand.platform.calls.filter(({ method }) => method === 'chat.update').length;
+    const before = edits();
+    late.pass();
+    await until(() => expect(edits()).toBeGreaterThan(before));
+    await shown(chat, text);
+    expect(refunds().length).toBeLessThan(2);
+  });
+
   test('SIGTERM lets a turn finish', async (context) => {
     const errand = await deployIn(context, {});
     const slow = gate();
