@@ -35,7 +35,7 @@ const sampleFor = ({ properties = {}, required = [] }) =>
     required.map((key) => [key, { number: 2, integer: 2, boolean: true }[properties[key]?.type] ?? 'text']),
   );
 
-await runProcess(async (surroundings) => {
+await runProcess([], async (surroundings) => {
   const core = await openCore(surroundings);
   const offered = async () => (await core.toolbox.toolsOf(settings.bots.main, settings)).tools;
 
