@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { UserError } from '../../support/errors.ts';
 import type { Account } from './account.ts';
@@ -46,6 +46,14 @@ export function launch(
   } finally {
     for (const descriptor of [log, ...handed]) closeSync(descriptor);
   }
+}
+
+/**
+ * Linux tends to run a woken backend at once on the core that woke it, which stalls Errand's one thread at every query.
+ * A batch process gets the same share of CPU, but takes a free core or waits its turn. Failing costs only speed.
+ */
+export function stopPreempting({ pid }: ChildProcess): void {
+  if (process.platform === 'linux') execFile('chrt', ['--batch', '--pid', '0', String(pid)], () => {});
 }
 
 /** Says what failed, with PostgreSQL's own last complaint. */

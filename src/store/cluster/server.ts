@@ -6,7 +6,7 @@ import { accountFor } from './account.ts';
 import { connect } from './connect.ts';
 import { createCluster, SUPERUSER } from './create.ts';
 import { keptSecret, type Layout, readIfPresent } from './data-dir.ts';
-import { failure, launch } from './launch.ts';
+import { failure, launch, stopPreempting } from './launch.ts';
 import { isLocked, type Lock, POLL_MS, tryLock } from './lock.ts';
 import { freePort, isFree } from './port.ts';
 import { programsFor } from './programs.ts';
@@ -103,6 +103,7 @@ async function start(layout: Layout, serverLock: Lock, mayMove: boolean, say: (t
   rmSync(layout.pidFile, { force: true });
   const settings = Object.entries({ ...SETTINGS, port }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   const server = launch(launcher, 'postgres', { '-D': layout.cluster }, settings);
+  stopPreempting(server);
   server.unref();
   return () => server.exitCode === null && server.signalCode === null;
 }
