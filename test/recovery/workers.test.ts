@@ -11,6 +11,9 @@ async function deployIn({ onTestFinished }, options) {
   return errand;
 }
 
+const startWithFirstWorker = (errand) =>
+  Promise.all([errand.start(['--role', 'adapters']), errand.start(['--role', 'workers'], { PGAPPNAME: 'first' })]);
+
 /** Takes a process's leases from it, while its requests go on. */
 const endSessionOf = (errand, name) =>
   errand.sql(
@@ -137,10 +140,7 @@ describe.concurrent('several processes', () => {
 
   test('progress that was under way when its worker lost the lease does not overwrite the answer', async (context) => {
     const errand = await deployIn(context, { start: false });
-    const [, first] = await Promise.all([
-      errand.start(['--role', 'adapters']),
-      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
-    ]);
+    const [, first] = await startWithFirstWorker(errand);
     const [more, end] = [gate(), gate()];
     async function* slowly() {
       yield 'A first attempt.\n\nMore ';
@@ -165,10 +165,7 @@ describe.concurrent('several processes', () => {
 
   test("a card that arrives after its successor's is taken down again", async (context) => {
     const errand = await deployIn(context, { start: false });
-    await Promise.all([
-      errand.start(['--role', 'adapters']),
-      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
-    ]);
+    await startWithFirstWorker(errand);
     const ready = gate();
     const refund = calls(['refund_order', { id: errand.orders.create().id, amount: 1 }]);
     const { chat, script } = await errand.ask(() => ready.opened.then(() => refund), report);
@@ -188,10 +185,7 @@ describe.concurrent('several processes', () => {
 
   test("a card's edit that arrives after its successor's is put right", async (context) => {
     const errand = await deployIn(context, { start: false });
-    await Promise.all([
-      errand.start(['--role', 'adapters']),
-      errand.start(['--role', 'workers'], { PGAPPNAME: 'first' }),
-    ]);
+    await startWithFirstWorker(errand);
     const refunding = gate();
     const { chat, refunds } = await errand.askForRefund(() => refunding.opened.then(() => 'Refunded.'));
     const approve = await chat.button('Approve');
