@@ -9,6 +9,9 @@ const SLOW_REPLY_MS = 20_000;
 const QUIET_MS = 100;
 
 export function createInteractions(workspace: Workspace, deliver) {
+  /** An ephemeral message names no click, so of two at once, it counts as the reply to whichever ends first. */
+  const taken = new WeakSet();
+
   async function interact(kind, user: string, channel: string, payload): Promise<PrivateReply> {
     const seen = workspace.whispers.length;
     let trigger;
@@ -25,7 +28,7 @@ export function createInteractions(workspace: Workspace, deliver) {
     const isReply = (whisper) =>
       whisper.user === user &&
       (whisper.isDirect ? whisper.files || whisper.channel !== channel : whisper.channel === channel);
-    const replies = () => workspace.whispers.slice(seen).filter(isReply);
+    const replies = () => workspace.whispers.slice(seen).filter((whisper) => !taken.has(whisper) && isReply(whisper));
     if (Date.now() - trigger.at > SLOW_ACK_MS) {
       do await sleep(QUIET_MS);
       while (replies().length === 0 && Date.now() - trigger.at < SLOW_REPLY_MS);
@@ -33,6 +36,7 @@ export function createInteractions(workspace: Workspace, deliver) {
     }
 
     const messages = replies();
+    for (const message of messages) taken.add(message);
     const posts = messages.map(workspace.toPost);
     return {
       text: posts
