@@ -3,9 +3,10 @@
 export const DEFAULT_PAGES = 200;
 export const MAX_PAGES = 10_000;
 
+export const ADDRESS = /^[a-z][a-z0-9+.-]+:\/\//i;
 const PAGE_LIMIT = /#pages=(\d+)$/;
 
-export const isAddress = (location: string): boolean => /^[a-z][a-z0-9+.-]+:\/\//i.test(location);
+export const isAddress = (location: string): boolean => ADDRESS.test(location);
 
 export const withoutPageLimit = (location: string): string => location.replace(PAGE_LIMIT, '');
 

@@ -1,6 +1,6 @@
 import type { Core } from '../core.ts';
 import { statement } from '../store/database.ts';
-import { isAddress } from './location.ts';
+import { ADDRESS } from './location.ts';
 
 /** Sent when what a search can find has changed. */
 export const KNOWLEDGE_CHANGED = 'knowledge';
@@ -60,37 +60,35 @@ const LIST = statement<Source>(
 export const listSources = ({ database, env }: Pick<Core, 'database' | 'env'>, bot: string): Promise<Source[]> =>
   database.run(LIST, bot, env.ERRAND_EMBEDDING_MODEL);
 
-/** SQL: the lines of the settings in `$1` that have no source yet. */
-const NEWLY_LISTED = `(
-  SELECT bot, kind, location FROM json_populate_recordset(NULL::"KnowledgeSource", $1) JOIN "Bot" ON name = bot
-  EXCEPT SELECT bot, kind, location FROM "KnowledgeSource") listed`;
-
-const CHANGE_PAGE_LIMITS = statement(
-  'change-page-limits',
-  `UPDATE "KnowledgeSource" SET location = listed.location, asked = asked + 1 FROM ${NEWLY_LISTED} WHERE id = (
-     SELECT min(id) FROM "KnowledgeSource" source WHERE bot = listed.bot AND kind = 'web' AND NOT ${IS_WANTED}
-       AND split_part(location, '#pages=', 1) = split_part(listed.location, '#pages=', 1))
-   RETURNING id`,
-);
-const DROP_UNWANTED = statement('drop-sources', `DELETE FROM "KnowledgeSource" source WHERE NOT ${IS_WANTED}`);
-const ADD_LISTED = statement(
-  'add-listed-sources',
-  `INSERT INTO "KnowledgeSource" (bot, kind, location, asked)
-   SELECT bot, kind, location, (kind = 'web')::int FROM ${NEWLY_LISTED} ORDER BY location ON CONFLICT DO NOTHING`,
+// One statement sees one version of the settings. Between two, a new page limit could pass for a removal.
+const MATCH_SETTINGS = statement(
+  'match-sources',
+  `WITH listed AS (
+     SELECT bot.key AS bot, location FROM "Settings", jsonb_each(document->'bots') bot,
+       jsonb_array_elements_text(bot.value->'knowledge') location
+     EXCEPT SELECT bot, location FROM "KnowledgeSource" WHERE kind <> 'upload'
+   ), relimited AS (
+     UPDATE "KnowledgeSource" kept SET location = listed.location, asked = asked + 1 FROM listed WHERE id = (
+       SELECT min(id) FROM "KnowledgeSource" source WHERE bot = listed.bot AND kind = 'web' AND NOT ${IS_WANTED}
+         AND split_part(location, '#pages=', 1) = split_part(listed.location, '#pages=', 1))
+     RETURNING id, kept.bot, kept.location
+   ), dropped AS (
+     DELETE FROM "KnowledgeSource" source WHERE NOT ${IS_WANTED} AND id NOT IN (SELECT id FROM relimited)
+   ), added AS (
+     INSERT INTO "KnowledgeSource" (bot, kind, location, asked)
+     SELECT bot, CASE WHEN location ~* $1 THEN 'web' ELSE 'local' END, location, (location ~* $1)::int
+     FROM (TABLE listed EXCEPT SELECT bot, location FROM relimited) new JOIN "Bot" ON name = bot
+     ORDER BY location ON CONFLICT DO NOTHING
+   )
+   SELECT FROM relimited`,
 );
 
 /**
  * Makes the rows match the settings. A new address is due at once; a new path waits for the process that has it.
  * A sitemap with a new page limit keeps its pages, and is due.
  */
-export async function matchSettings({ database, settings, session }: Core): Promise<void> {
-  const listed = Object.entries((await settings.current()).bots).flatMap(([bot, { knowledge }]) =>
-    knowledge.map((location) => ({ bot, location, kind: isAddress(location) ? 'web' : 'local' })),
-  );
-  const lines = listed.length > 0 && JSON.stringify(listed);
-  if (lines && (await database.run(CHANGE_PAGE_LIMITS, lines)).length > 0) await session.send(KNOWLEDGE_CHANGED);
-  await database.run(DROP_UNWANTED);
-  if (lines) await database.run(ADD_LISTED, lines);
+export async function matchSettings({ database, session }: Core): Promise<void> {
+  if ((await database.run(MATCH_SETTINGS, ADDRESS.source)).length > 0) await session.send(KNOWLEDGE_CHANGED);
 }
 
 const SAVE_UPLOAD = statement<{ id: number }>(
