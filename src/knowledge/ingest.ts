@@ -4,12 +4,14 @@ import { escapeMarkdown } from '../markdown/escape.ts';
 import { clean } from '../store/clean.ts';
 import { exclusively } from '../store/exclusively.ts';
 import { cut } from '../support/text.ts';
+import { pause } from '../support/time.ts';
 import { describeSource } from './describe.ts';
 import { readSource } from './read-source.ts';
 import { askForReading, KNOWLEDGE_CHANGED, listSources } from './sources.ts';
 
 const MAX_WARNINGS = 5;
 const MAX_PROBLEM_CHARACTERS = 400;
+const LOOK_AGAIN_MS = 100;
 
 const lockOf = (id: number) => `knowledge:${id}`;
 /** A session may take its own lock twice, so this keeps one process from reading a source twice at once. */
@@ -30,6 +32,7 @@ export async function ingestIfFree(core: Core, id: number, signal: AbortSignal):
 
 /** Reads a source in this process, after any other that is reading it. It becomes due only under the lock. */
 export async function ingestHere(core: Core, id: number): Promise<void> {
+  while (inProgress.has(id)) await pause(LOOK_AGAIN_MS);
   inProgress.add(id);
   await exclusively(core, lockOf(id), new AbortController().signal, async (signal) => {
     await askForReading(core, id);

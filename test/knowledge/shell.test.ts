@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runCommand } from '../../src/commands/run-command.ts';
-import { ingestIfFree } from '../../src/knowledge/ingest.ts';
+import { ingestHere, ingestIfFree } from '../../src/knowledge/ingest.ts';
 import { listSources, saveUpload } from '../../src/knowledge/sources.ts';
 import { createOutbound } from '../../src/net/outbound.ts';
 import { openCore } from '../../src/open-core.ts';
@@ -78,6 +78,15 @@ test('a bot that is deleted and made again while no worker runs starts with noth
   await core.settings.change('test', ({ bots }) => delete bots.deals);
   await core.settings.change('test', ({ bots }) => (bots.deals = {}));
   expect([await find('merger', 'deals'), await listSources(core, 'deals')]).toEqual([[], []]);
+});
+
+test("a source that a start and that process's worker take up at once is stored once", async () => {
+  const { core } = await openShell();
+  await core.settings.change('test', ({ bots }) => (bots.twice = {}));
+  await saveUpload(core, { bot: 'twice', name: 'prices.txt', data: Buffer.from('Tea costs two pounds.') });
+  const [{ id }] = await listSources(core, 'twice');
+  await Promise.all([ingestIfFree(core, id, new AbortController().signal), ingestHere(core, id)]);
+  expect(await listSources(core, 'twice')).toMatchObject([{ state: 'ready', documents: 1 }]);
 });
 
 test('an embedding model adds matches by meaning, keeps those by words, and finds nothing that is unrelated', async () => {
