@@ -5,6 +5,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { calls } from '../fakes/model.ts';
 import { startFakeSlack } from '../fakes/slack.ts';
 import { report, useDeployment } from '../support/deployment.ts';
+import { until } from '../support/errand.ts';
 import {
   asAdmin,
   authProvider,
@@ -218,4 +219,14 @@ test('rotating ends sign-ins and keeps keys, and removing a person ends both of 
   await errand.platform.changeUser('admin', { deleted: true });
   await expect.poll(() => statusAt(url, key)).toBe(401);
   expect(await statusAt(url, kept.tokens.access_token)).toBe(401);
+});
+
+test('a sign-in outlasts a new secret key', async () => {
+  const { kept } = await signIn(errand, url, 'alice');
+  await errand.kill();
+  const { env } = errand.options;
+  env.ERRAND_NEW_SECRET_KEY = 'cd'.repeat(32);
+  await until(async () => expect(await errand.cli(['secrets', 'rotate'])).toMatchObject({ code: 0 }));
+  await errand.start([], { ERRAND_SECRET_KEY: env.ERRAND_NEW_SECRET_KEY });
+  expect(await statusAt(url, (await refresh(kept, kept.tokens.refresh_token)).access_token)).toBe(200);
 });

@@ -90,7 +90,7 @@ async function readAuthorization(visit: Visit, query: Record<string, string>): P
   return {
     resource: visit.endpoint.url,
     bot: visit.botName,
-    clientId: client.client_id,
+    clientId: hashOf(client.client_id),
     clientName: client.client_name,
     redirectUri,
     redirectHost: redirectHostOf(redirectUri),

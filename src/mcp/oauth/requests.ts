@@ -14,6 +14,7 @@ export type Authorization = {
   /** The endpoint's URL. */
   resource: string;
   bot: string;
+  /** Hashed: a registered id is sealed, and a new secret key would rewrite it here and not in the app. */
   clientId: string;
   clientName: string;
   redirectUri: string;

@@ -48,7 +48,7 @@ export function tokenModel(visit: Visit, verifier = ''): Model {
   }
 
   return {
-    getClient: async (id) => clientOf(id),
+    getClient: async (id) => clientOf(hashOf(id)),
     generateRefreshToken: async (_client, { family }) => `${family}.${randomToken()}`,
 
     async getAuthorizationCode(code) {
