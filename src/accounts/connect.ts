@@ -13,7 +13,9 @@ import { randomToken } from '../support/token.ts';
 import { type NamedServer, serversIn } from '../tools/server.ts';
 import { type Grant, hasAccounts, isPersonal, ownerOf, SHARED } from './account.ts';
 import { challengesOf } from './challenges.ts';
+import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB } from './keyring.ts';
+import { removedSince } from './removals.ts';
 
 export const KEY_VERB = 'account-key';
 
@@ -22,9 +24,7 @@ export type Ticket = { serverId: string; owner: string; person: Person; isOperat
 
 export const signInLinks = singleUseLinks<Ticket>('connect');
 
-/** Outlasts a link and the sign-in that it begins. */
-const REMOVAL_MS = 3_600_000;
-const removalNote = (person: PersonId) => `accounts-removed:${person}`;
+const OUTDATED = 'The settings have changed since this link was made. Ask again in your chat.';
 
 const WAITING = statement<{ id: string; round: number }>(
   'calls-waiting-for-account',
@@ -68,13 +68,8 @@ export async function checkTicket(core: Core, { serverId, owner, person, isOpera
   const named = serverWithId(settings, serverId);
   const isSame = named.server.auth.type === 'oauth' && ownerOf(named.server, identityOf(settings, person.id)) === owner;
   const isAllowed = owner !== SHARED || isOperator || isAdmin(core, settings, person.id);
-  const removedAt = (await core.notes.get<number>(removalNote(person.id))) ?? 0;
-  if (isSame && isAllowed && removedAt < issuedAt) return named;
-  throw new UserError('The settings have changed since this link was made. Ask again in your chat.');
-}
-
-export async function voidTickets({ notes }: Core, people: PersonId[]): Promise<void> {
-  for (const person of people) await notes.set(removalNote(person), Date.now(), REMOVAL_MS);
+  if (isSame && isAllowed && !(await removedSince(core, person.id, issuedAt))) return named;
+  throw new UserError(OUTDATED);
 }
 
 /** Stores a grant, lists the server's tools with it, and lets the calls go on that waited. Says how that went. */
@@ -84,6 +79,7 @@ export async function connect(
   owner: string,
   by: PersonId,
   grant: Grant,
+  askedAt = Date.now(),
 ): Promise<string> {
   const { id: serverId, name } = named;
   const now = new Date();
@@ -94,6 +90,10 @@ export async function connect(
     create: { serverId, owner, ...account },
     update: account,
   });
+  if (owner !== SHARED && (await removedSince(core, by, askedAt))) {
+    await disconnect(core, [owner], serverId);
+    throw new UserError(OUTDATED);
+  }
   await challengesOf(core.notes, serverId, owner).clear();
   await audit(core.database, by, 'connected an account', { server: name, owner });
 

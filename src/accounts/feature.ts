@@ -3,10 +3,11 @@ import type { Feature } from '../feature.ts';
 import { ANSWER_VERB } from '../tools/ask.ts';
 import { serversIn } from '../tools/server.ts';
 import { connectAccount, disconnectAccount, listAccounts, pressConnect, submitKey } from './commands.ts';
-import { KEY_VERB, voidTickets } from './connect.ts';
+import { KEY_VERB } from './connect.ts';
 import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB } from './keyring.ts';
 import { answerQuestion, REPLY_VERB, showQuestion } from './questions.ts';
+import { noteRemoval } from './removals.ts';
 import { rotateSecrets } from './rotate-command.ts';
 
 /** An account goes with its server's name and address, so that it does not come back if they do. */
@@ -38,7 +39,7 @@ export const accountsFeature: Feature = {
   },
 
   async removePerson(core, people) {
-    await voidTickets(core, people);
+    await noteRemoval(core, people);
     const { deleted, revoked } = await disconnect(core, people);
     const shared = await core.database.prisma.account.findMany({ where: { connectedBy: { in: people } } });
     const kept = serversIn(core.settings.known()).filter(({ id }) => shared.some(({ serverId }) => serverId === id));

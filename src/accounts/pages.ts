@@ -86,7 +86,7 @@ export function accountRoutes(app: App, core: Core): void {
     deleteCookie(context, cookieOf(state));
     const named = await checkTicket(core, ticket);
     const grant = await finishSignIn(core, named, pending, query);
-    const sentence = await connect(core, named, ticket.owner, ticket.person.id, grant);
+    const sentence = await connect(core, named, ticket.owner, ticket.person.id, grant, ticket.issuedAt);
     return page(context, 'Signed in', sentenceHtml(`${sentence} You can close this page and go back to your chat.`));
   }
 

@@ -42,8 +42,11 @@ export function createRenew(parts: RenewParts) {
     const grant = await (await import('./oauth.ts')).refresh(parts.fetch, server, account.grant);
     // Someone may have signed in again or disconnected meanwhile, and that stands.
     const where = { id: account.id, grant: sealed };
-    if (grant) await store(where, grant);
-    else if ((await database.prisma.account.deleteMany({ where })).count > 0) {
+    if (grant) {
+      const isOver = (await store(where, grant)).count === 0 && !(await findAccount(parts, serverId, owner));
+      // The disconnection revoked only the tokens that these replace.
+      if (isOver) await (await import('./revoke.ts')).revoke(parts.fetch, server, grant).catch(() => false);
+    } else if ((await database.prisma.account.deleteMany({ where })).count > 0) {
       await audit(database, 'errand', 'lost an account', { server: name, owner });
     }
   }

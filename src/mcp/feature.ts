@@ -1,3 +1,4 @@
+import { noteRemoval } from '../accounts/removals.ts';
 import type { Feature } from '../feature.ts';
 import { speech } from './adapter.ts';
 import { keyCommand } from './commands/key.ts';
@@ -17,7 +18,9 @@ export const mcpFeature: Feature = {
     speech.on('unheard', (chat) => void session.send('mcp-speech', chat).catch(() => {}));
   },
 
-  async removePerson({ database: { prisma } }, accounts) {
+  async removePerson(core, accounts) {
+    const { prisma } = core.database;
+    await noteRemoval(core, accounts);
     const signIns = await prisma.mcpSignIn.deleteMany({ where: { person: { in: accounts } } });
     const keys = await prisma.mcpKey.deleteMany({ where: { createdBy: { in: accounts } } });
     return [`MCP sign-ins ended: ${signIns.count}`, `MCP keys that they made, revoked: ${keys.count}`];

@@ -272,3 +272,24 @@ describe.concurrent('a server’s question', () => {
     await until(() => expect(chat.posts().flatMap(({ files }) => files)).toHaveLength(1));
   });
 });
+
+describe('a sign-in that is under way connects nothing', () => {
+  const linkFor = async (who) => linkIn(await platforms.slack.thread().command(who, 'account connect crm'));
+  const accountsOf = (person) => errand.sql('SELECT FROM "Account" WHERE owner = $1', person);
+
+  test('when its person is removed while the issuer answers', async () => {
+    const { issuer } = servers.crm;
+    const { bob } = platforms.slack.people;
+    issuer.beforeExchange = () => platforms.slack.thread().command('admin', `person remove ${bob}`);
+    expect((await browser().signIn(await linkFor('bob'), 'leaver')).text).toContain('Ask again');
+    expect(await accountsOf(bob)).toEqual([]);
+    await until(() => expect(issuer.holders()).not.toContain('leaver'));
+  });
+
+  test('when its person is erased', async () => {
+    const link = await linkFor('alice');
+    const erased = await errand.cli(['person', 'erase', platforms.slack.people.alice, 'confirm=erase']);
+    expect(erased).toMatchObject({ code: 0 });
+    expect((await browser().visit(link, {})).text).toContain('Ask again');
+  });
+});

@@ -174,6 +174,15 @@ describe('a grant', () => {
     expect((await outcome).text).toContain('ann-at-work');
   });
 
+  test('is revoked in its new form when it is disconnected during a refresh', async () => {
+    const { core, call, signIn, issuer } = await setUp();
+    await signIn('ann', 'test:leaver');
+    issuer.expireTokens();
+    issuer.beforeRefresh = () => accountsFeature.removePerson(core, ['test:leaver']);
+    expect(await call('whoami', {}, { requester: 'test:leaver' })).toMatchObject({ status: 'waiting' });
+    expect(issuer.holders()).toEqual([]);
+  });
+
   test('steps up to old and new scopes together, and does not ask twice for the same', async () => {
     const tools = { write: { scope: 'write', run: () => 'Written.' }, locked: { scope: 'never', run: () => '' } };
     const { call, signIn, begin } = await setUp({ tools });

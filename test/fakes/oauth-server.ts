@@ -36,6 +36,8 @@ export async function startProtectedServer({
     outages: 0,
     /** Awaited before each refresh is answered. */
     beforeRefresh() {},
+    /** Awaited before each code is traded for tokens. */
+    beforeExchange() {},
     /** Whose tokens still work, once for each token. */
     holders: () => [...accessTokens.values(), ...refreshTokens.values()].map(({ user }) => user),
     /** Awaited before each revocation. */
@@ -78,6 +80,7 @@ export async function startProtectedServer({
     const keeps = isRefresh && !issuer.rotates;
     if (!keeps) store.delete(key);
     if (isRefresh) await issuer.beforeRefresh(++issuer.refreshes);
+    else await issuer.beforeExchange();
     const proof = createHash('sha256')
       .update(form.get('code_verifier') ?? '')
       .digest('base64url');

@@ -204,6 +204,14 @@ test("a person lists and ends their own sign-ins, and nobody else's", async () =
   expect((await refresh(kept, kept.tokens.refresh_token)).error).toBe('invalid_grant');
 });
 
+test('a sign-in that was confirmed gets no token once its person is removed', async () => {
+  const { page, transport } = await startSignIn(url);
+  await (await command('bob', page.command)).click('Sign in');
+  await asAdmin(errand, `person remove ${errand.platform.people.bob}`);
+  await expect(transport.finishAuth((await page.reload()).get('code'))).rejects.toThrow('Invalid grant');
+  expect((await command('bob', 'mcp signins')).text).toContain('No assistant');
+});
+
 test('guessing codes is throttled', async () => {
   for (let guess = 0; guess < 5; guess++) await command('bob', 'mcp signin BBBB-BBBB');
   expect((await command('bob', (await startSignIn(url)).page.command)).text).toContain('Too many wrong codes');

@@ -97,6 +97,7 @@ async function readAuthorization(visit: Visit, query: Record<string, string>): P
     state: query.state,
     codeChallenge,
     authorizationCode,
+    askedAt: Date.now(),
   };
 }
 

@@ -23,6 +23,7 @@ export type Authorization = {
   codeChallenge: string;
   /** Worth nothing until the request is confirmed. */
   authorizationCode: string;
+  askedAt: number;
 };
 
 export type SignInRequest = Authorization & { shortCode: string; person?: Person; verdict?: 'confirmed' | 'denied' };

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import OAuth2Server from '@node-oauth/oauth2-server';
+import { removedSince } from '../../accounts/removals.ts';
 import type { Person } from '../../channel/message.ts';
 import { audit } from '../../store/audit.ts';
 import type { McpSignIn } from '../../store/generated/client.ts';
@@ -92,10 +93,14 @@ export function tokenModel(visit: Visit, verifier = ''): Model {
         expiresAt: token.refreshTokenExpiresAt,
       };
       if ('grant' in holder) {
-        const { person, clientId, clientName, redirectHost } = holder.grant;
+        const { person, clientId, clientName, redirectHost, askedAt } = holder.grant;
         const parties = { endpointId: endpoint.id, person: person.id, personName: person.name, clientId, clientName };
         await mcpSignIn.deleteMany({ where: { expiresAt: { lt: new Date() } } });
         await mcpSignIn.create({ data: { id: newId(), familyHash, redirectHost, ...parties, ...data } });
+        if (await removedSince(core, person.id, askedAt)) {
+          await mcpSignIn.deleteMany({ where: { familyHash } });
+          throw new OAuth2Server.InvalidGrantError('Invalid grant: the person was removed during the sign-in');
+        }
         await audit(core.database, person.id, 'signed in over MCP', { bot, app: clientName, redirectHost });
       } else {
         const { count } = await mcpSignIn.updateMany({ where: { familyHash, refreshHash: holder.refreshHash }, data });
