@@ -2,10 +2,14 @@
 import type { Field, FormValues } from '../channel/content.ts';
 import { UserError } from '../support/errors.ts';
 import type { Json, JsonObject } from '../support/json.ts';
+import { cut } from '../support/text.ts';
 import type { FormQuestion, Property } from '../tools/question.ts';
 import { createValidate } from '../tools/validate.ts';
 
 type Choice = { value: Json; label: string };
+
+/** With the question, these fit in one Telegram message. */
+const MAX_CHARS = { label: 200, hint: 700, initial: 2000 };
 
 const YES_OR_NO: Choice[] = [
   { value: true, label: 'Yes' },
@@ -19,13 +23,16 @@ function choicesOf(property: Property): Choice[] | undefined {
   return titled ?? values?.map((value, index) => ({ value, label: enumNames?.[index] || value }));
 }
 
+/** Platforms refuse a blank one. */
+const labelOf = (text: string) => cut(text.trim(), MAX_CHARS.label) || '(empty)';
+
 /** Fields and options go by their position, since a platform limits how long a name or a value may be. */
 const entriesOf = ({ requestedSchema }: FormQuestion) =>
   Object.entries(requestedSchema.properties).map(([key, property], index) => ({
     key,
     property,
     name: `field${index}`,
-    label: property.title || key,
+    label: labelOf(property.title?.trim() || key),
     choices: choicesOf(property),
   }));
 
@@ -33,10 +40,13 @@ const entriesOf = ({ requestedSchema }: FormQuestion) =>
 export function fieldsOf(question: FormQuestion, typed: FormValues = {}): Field[] {
   return entriesOf(question).map(({ key, property, name, label, choices }) => {
     const optional = property.default !== undefined || !question.requestedSchema.required.includes(key);
-    const field = { name, label, hint: property.description, optional };
-    if (!choices) return { ...field, type: 'text', initial: (typed[name] ?? property.default)?.toString() };
+    const field = { name, label, hint: property.description && cut(property.description, MAX_CHARS.hint), optional };
+    if (!choices) {
+      const initial = (typed[name] ?? property.default)?.toString();
+      return { ...field, type: 'text', initial: initial && initial.length <= MAX_CHARS.initial ? initial : undefined };
+    }
 
-    const options = choices.map(({ label }, index) => ({ value: String(index), label }));
+    const options = choices.map(({ label }, index) => ({ value: String(index), label: labelOf(label) }));
     const defaults = choices.flatMap(({ value }, index) =>
       [property.default].flat().includes(value as never) ? String(index) : [],
     );

@@ -36,6 +36,12 @@ const asksBetweenTries = (params) => ({
       : { resultType: 'input_required', inputRequests: { it: { method: 'elicitation/create', params } } },
 });
 
+const asksOne = (property) =>
+  asksBetweenTries({
+    message: 'Which? '.repeat(200),
+    requestedSchema: { type: 'object', properties: { it: { type: 'string', ...property } } },
+  });
+
 /** The reference server's own entry point listens on every interface, so it is served on loopback here. */
 async function startEverything() {
   const sessions = new Map();
@@ -77,6 +83,8 @@ beforeAll(async () => {
         era: '2026',
         tools: {
           book: asksBetweenTries(SEATS),
+          pick: asksOne({ enum: ['', 'aisle'], default: 'aisle' }),
+          note: asksOne({ title: 'T'.repeat(5000), description: 'D'.repeat(5000), default: 'aisle'.padEnd(5000, '.') }),
           pay: asksBetweenTries({ mode: 'url', message: 'Pay here.', url: PAY_LINK }),
         },
       }),
@@ -242,6 +250,15 @@ describe.concurrent('a server’s question', () => {
     expect((await browser().visit(link)).text).toContain('How many seats?');
     expect((await browser().visit(link, { field0: '3', field1: '1' })).status).toBe(200);
     await shown(chat, 'Booked 3,false');
+  });
+
+  test.for([
+    ['a blank choice', 'discord', 'pick'],
+    ['more text than a message holds', 'telegram', 'note'],
+  ])('with %s can be answered on %s', async ([, platform, tool]) => {
+    const { script, press } = await ask(platform, 'alice', `trains__${tool}`);
+    await (await press('Answer')).form.submit({});
+    await until(() => expect(script.requests.at(-1).results).toEqual([expect.stringContaining('Booked aisle')]));
   });
 
   test('with a link shows it whole, to the requester alone', async () => {
