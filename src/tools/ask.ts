@@ -58,11 +58,12 @@ export function askWhileOpen({ vault, server, context, offTheClock, redact }: He
   let ended: AbortController | undefined;
   let last: Promise<unknown> = Promise.resolve();
   let count = 0;
+  let isOver = false;
 
   const onQuestion: CallOptions['onQuestion'] = async (given, withdrawn) => {
     const question = readQuestion(given, redact);
     if (!question) throw new Error(UNASKABLE);
-    if (++count > MAX_HELD_QUESTIONS) return CANCEL;
+    if (isOver || ++count > MAX_HELD_QUESTIONS) return CANCEL;
     ended ??= new AbortController();
     const unwanted = AbortSignal.any([withdrawn, ended.signal]);
     const need = needOf(vault, server, { asked: [['', question]] });
@@ -75,6 +76,7 @@ export function askWhileOpen({ vault, server, context, offTheClock, redact }: He
   return {
     onQuestion,
     async end() {
+      isOver = true;
       ended?.abort();
       await last;
     },

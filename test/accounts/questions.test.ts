@@ -110,6 +110,32 @@ describe('a 2025 server', () => {
     });
   });
 
+  test('has nobody asked once the call is over', async () => {
+    const [over, release] = [gate(), gate()];
+    const stop = new AbortController();
+    let answer;
+    // A server that takes no notice of a cancellation.
+    const guard = (_request, response, body) => body?.method === 'notifications/cancelled' && response.end();
+    const tools = {
+      hold: { run: () => release.opened.then(() => 'Held.') },
+      late: {
+        async run(_args, { ask }) {
+          stop.abort();
+          await over.opened;
+          answer = await ask(formAsking('Well?'));
+        },
+      },
+    };
+    const { call } = await start({ shop: { url: (await serve({ tools, guard })).url } });
+    const held = call('hold', {}, { ask: async () => accept('wrong person') });
+    await call('late', {}, { signal: stop.signal, ask: async () => accept('too late') });
+    over.open();
+    await expect.poll(() => answer).toBeDefined();
+    expect(answer).toEqual({ action: 'cancel' });
+    release.open();
+    await held;
+  });
+
   test('that wants a link visited first gets the call again only on a yes', async () => {
     const link = { mode: 'url', message: 'Pay first', url: 'https://pay.example/1', elicitationId: '1' };
     const { call, resume, questionIn, shop } = await setUp('2025', () => {
