@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UrlElicitationRequiredError } from '@modelcontextprotocol/sdk/types.js';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { contentOf, fieldsOf } from '../../src/accounts/question-form.ts';
 import { inquiryIn } from '../../src/tools/ask.ts';
 import { readQuestion } from '../../src/tools/question.ts';
 import { gate } from '../support/deployment.ts';
-import { serve, start, useToolboxes } from '../tools/set-up.ts';
+import { serve, start, useFakeTimeouts, useToolboxes } from '../tools/set-up.ts';
 
 useToolboxes();
 
@@ -85,13 +84,14 @@ describe('a 2025 server', () => {
   test('is not timed out while a person answers, and is again afterwards', async () => {
     const run = async ({ hang }, { ask }) => {
       const { action } = await ask(formAsking('Well?'));
-      return hang ? gate().opened : action;
+      if (!hang) return action;
+      vi.advanceTimersByTime(30_000);
+      return gate().opened;
     };
-    const { call } = await setUp('2025', run, { timeout: '1s' });
-    const [slow, hung] = await Promise.all([
-      call('ask', {}, { ask: () => sleep(1300, accept('late')) }),
-      call('ask', { hang: true }, { ask: async () => undefined }),
-    ]);
+    const { call } = await setUp('2025', run, { timeout: '30s' });
+    useFakeTimeouts();
+    const slow = await call('ask', {}, { ask: async () => vi.advanceTimersByTime(31_000) && accept('late') });
+    const hung = await call('ask', { hang: true }, { ask: async () => undefined });
     expect(slow).toMatchObject({ status: 'succeeded', text: 'accept' });
     expect(hung).toMatchObject({ status: 'unknown', text: expect.stringContaining('did not answer') });
   });

@@ -29,6 +29,8 @@ const errand = useDeployment({
 const command = async (text, who = 'admin') => (await errand.platform.thread().command(who, `knowledge ${text}`)).text;
 // Another admin looks, since a direct message about some other test's source would pass for part of the reply.
 const search = (bot, query) => command(`search bot=${bot} ${query}`, 'bob');
+/** A search makes do with an index that is still catching up. */
+const finds = (bot, query, text) => until(async () => expect(await search(bot, query)).toMatch(text));
 const listed = (bot, text) => until(async () => expect(await command(`list ${bot}`, 'bob')).toMatch(text));
 const told = (text) => shown(errand.platform.direct('admin'), text);
 
@@ -42,9 +44,9 @@ async function upload(name, data, words = '') {
 describe.concurrent('knowledge in chat', () => {
   test('a folder from the config file is found by its own bot alone, without hidden files or paths', async () => {
     await listed('hr', 'ready, 2 passages from 2 files');
+    await finds('hr', 'how are damaged parcels refunded?', 'We refund damaged parcels in 14 days.');
     const found = await search('hr', 'how are damaged parcels refunded?');
     expect(found).toContain('Returns > Damaged goods');
-    expect(found).toContain('We refund damaged parcels in 14 days.');
     expect(found).not.toMatch(/holiday|handbook/);
     expect(await search('hr', 'vault combination')).toContain('Nothing');
     expect(await search('hr', 'How many days does a penguin sit on its eggs?')).toContain('Nothing');
@@ -67,7 +69,7 @@ describe.concurrent('knowledge in chat', () => {
     await upload(name, data);
     const { text } = await told(new RegExp(`${name}.+ready, 1 passage`));
     expect(text.includes('No text was found on page 1')).toBe(name === 'half.pdf');
-    expect(await search('main', query)).toMatch(new RegExp(`(${name}|Wombats).*${expected}`, 's'));
+    await finds('main', query, new RegExp(`(${name}|Wombats).*${expected}`, 's'));
   });
 
   test.for([
@@ -86,7 +88,7 @@ describe.concurrent('knowledge in chat', () => {
     site.pages['/hours'] = '<title>Hours</title><p>The kiosk opens at nine.';
     await command(`add ${url} bot=web`);
     await told(/hours.+ready/);
-    expect(await search('web', 'kiosk')).toContain(url);
+    await finds('web', 'kiosk', url);
 
     site.pages['/hours'] = 500;
     await command('refresh bot=web');
@@ -97,7 +99,7 @@ describe.concurrent('knowledge in chat', () => {
     await listed('web', 'failed');
     await command(`refresh ${url} bot=web`);
     await listed('web', 'ready, 1 passage.');
-    expect(await search('web', 'kiosk')).toMatch(/^(?!.*nine).*opens at ten/s);
+    await finds('web', 'kiosk', /^(?!.*nine).*opens at ten/s);
 
     await command(`remove ${url} bot=web`);
     expect(await search('web', 'kiosk')).toContain('no knowledge');
@@ -107,7 +109,7 @@ describe.concurrent('knowledge in chat', () => {
     site.pages['/signed?token=hush'] = '<p>Narwhals have one tusk.';
     await command(`add ${site.url}/signed?token=hush`);
     await told(/signed.+ready/);
-    expect(await search('main', 'narwhal')).toMatch(/^(?!.*hush).*one tusk/s);
+    await finds('main', 'narwhal', /^(?!.*hush).*one tusk/s);
   });
 
   test('a sitemap index is read up to its page limit and on its own site, and keeps its pages through a bad reading', async () => {
@@ -127,7 +129,7 @@ describe.concurrent('knowledge in chat', () => {
     await listed('pages', /reading, \d of 3 pages done/);
     slow.open();
     await told(/2 passages from 2 pages.+limit of 3 pages.+1 link to other sites.+404 for \/gone/s);
-    expect(await search('pages', 'badger')).toContain(`${site.url}/b`);
+    await finds('pages', 'badger', `${site.url}/b`);
     expect(site.requests.filter((path) => ['/d', '/pic', '/stray'].includes(path))).toEqual([]);
 
     const index = site.pages['/sitemap.xml'];
@@ -157,8 +159,8 @@ test('a crash in the middle of a reading loses nothing, and a restart sees what 
   writeFileSync(handbook('travel.md'), 'Trains are booked in second class.');
   await errand.start();
   await told(/slow.+ready/);
-  expect(await search('web', 'sloth')).toContain('Sloths arrive eventually.');
-  await until(async () => expect(await search('hr', 'booking trains')).toContain('second class'));
+  await finds('web', 'sloth', 'Sloths arrive eventually.');
+  await finds('hr', 'booking trains', 'second class');
   expect(await search('hr', 'holiday')).toContain('Nothing');
   expect(await documents()).toEqual(unchanged);
 });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startOrdersServer } from '../../examples/orders-server.ts';
 import { gate } from '../support/deployment.ts';
-import { logged, serve, start, useToolboxes } from './set-up.ts';
+import { logged, serve, start, useFakeTimeouts, useToolboxes } from './set-up.ts';
 
 useToolboxes();
 
@@ -60,8 +60,9 @@ describe.each(['2025', '2026', 'rest-paths', 'rest-calls'])('a %s server', (era)
   });
 
   test("that never answers is given up at the tool's time-out", async () => {
-    const { call } = await connected(era, never, { timeout: '100ms' });
-    expect(await call('act')).toEqual({ status: 'unknown', text: 'The server did not answer within 0.1 s.' });
+    const { call } = await connected(era, () => vi.advanceTimersByTime(30_000) && never(), { timeout: '30s' });
+    useFakeTimeouts();
+    expect(await call('act')).toEqual({ status: 'unknown', text: 'The server did not answer within 30 s.' });
   });
 
   test('is told of Stop, and gets no call that was stopped beforehand', async () => {
@@ -157,8 +158,7 @@ test('calls share a connection for each credential, which closes when idle', asy
   const keyed = (value) => ({ url: server.url, auth: { type: 'header', name: 'X-Key', value } });
   const { offered } = await start({ a: keyed('one-key'), b: keyed('two-key') }, { 'a/*': {}, 'b/*': {} });
   const { tools } = await offered();
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => vi.useRealTimers());
+  useFakeTimeouts();
 
   const context = { signal: new AbortController().signal };
   const outcomes = await Promise.all([...tools, ...tools].map((tool) => tool.call({}, context)));

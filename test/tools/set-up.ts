@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { pino } from 'pino';
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { createOutbound } from '../../src/net/outbound.ts';
 import { settingsSchema } from '../../src/settings/schema.ts';
 import { openDatabase } from '../../src/store/database.ts';
@@ -34,6 +34,12 @@ export function useToolboxes() {
     await outbound.close();
     await database.close();
   });
+}
+
+/** For the rest of the test, it can move the clock on, so that no time-out need be short. */
+export function useFakeTimeouts() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
 }
 
 export async function serve(options) {
