@@ -4,49 +4,62 @@ import type { Message, PersonId } from '../channel/message.ts';
 import { notify, plainAnswer } from '../channel/outbox.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
+import { counted } from '../reports/format.ts';
 import { DEFAULT_BOT, type Settings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
 import { utcMinute } from '../support/time.ts';
 import { endOfDay, endOfMonth } from './periods.ts';
 
-/** Something counted across workers. `name` completes "the limit of 100 …". */
-export type Limit = { key: string; name: string; allowed: number; resetsAt: Date };
-export type Budget = Limit & { used: number };
+/** Something counted across workers. `unit` and `per` complete "the limit of 1 …". */
+export type Limit = { key: string; unit: string; per: string; allowed: number; resetsAt: Date };
+export type Budget = Limit & { name: string; used: number };
 
 const WARN_AT = 0.8;
 
 export const messageLimit = (settings: Settings, person: PersonId): Limit => ({
   key: `messages:${identityOf(settings, person)}`,
-  name: 'messages a day for each person',
+  unit: 'message',
+  per: 'a day for each person',
   allowed: settings.limits.messagesPerPersonPerDay,
   resetsAt: endOfDay(),
 });
 
-const monthly = (key: string, name: string, allowed: number): Limit => ({ key, name, allowed, resetsAt: endOfMonth() });
+const monthly = (key: string, unit: string, per: string, allowed: number): Limit => ({
+  key,
+  unit,
+  per,
+  allowed,
+  resetsAt: endOfMonth(),
+});
 
 export const conversationCallsKey = (conversation: string) => `calls:${conversation}`;
 
-const monthCallLimit = ({ limits }: Settings) => monthly('calls', 'tool calls a month', limits.toolCallsPerMonth);
+const monthCallLimit = ({ limits }: Settings) => monthly('calls', 'tool call', 'a month', limits.toolCallsPerMonth);
 
 export const callLimits = (settings: Settings, conversation: string): Limit[] => [
   monthly(
     conversationCallsKey(conversation),
-    'tool calls in one conversation',
+    'tool call',
+    'in one conversation',
     settings.limits.toolCallsPerConversation,
   ),
   monthCallLimit(settings),
 ];
 
 export const tokenLimits = ({ limits, bots }: Settings, ...names: string[]): Limit[] => [
-  monthly('tokens', 'tokens a month for the organisation', limits.tokensPerMonth),
+  monthly('tokens', 'token', 'a month for the organisation', limits.tokensPerMonth),
   ...names.map((bot) =>
-    monthly(`tokens:${bot}`, `tokens a month for ${bot}`, (bots[bot] ?? DEFAULT_BOT).limits.tokensPerMonth),
+    monthly(`tokens:${bot}`, 'token', `a month for ${bot}`, (bots[bot] ?? DEFAULT_BOT).limits.tokensPerMonth),
   ),
 ];
 
 export const add = ({ counters }: Core, limits: Limit[], amount: number): Promise<Budget[]> =>
   Promise.all(
-    limits.map(async (limit) => ({ ...limit, used: (await counters.add(limit.key, amount, limit.resetsAt)).count })),
+    limits.map(async (limit) => ({
+      ...limit,
+      name: `${limit.unit}s ${limit.per}`,
+      used: (await counters.add(limit.key, amount, limit.resetsAt)).count,
+    })),
   );
 
 /** The monthly budgets of the organisation and of each bot. */
@@ -57,7 +70,7 @@ export const budgetsOf = (core: Core, settings: Settings): Promise<Budget[]> =>
     0,
   );
 
-const describe = ({ allowed, name }: Limit) => `the limit of ${allowed.toLocaleString('en')} ${name}`;
+const describe = ({ allowed, unit, per }: Limit) => `the limit of ${counted(allowed, unit)} ${per}`;
 
 function reached(limit: Limit): string {
   const sooner = limit.key.startsWith(conversationCallsKey('')) ? ', or with a new conversation' : '';
@@ -76,7 +89,7 @@ export async function admitMessage(core: Core, settings: Settings, { text, sende
   const longest = settings.limits.charactersPerMessage;
   if (text.length > longest && [...text].length > longest) {
     throw new UserError(
-      `That is past the limit of ${longest.toLocaleString('en')} characters in a message. Shorten it, or attach a file.`,
+      `That is past the limit of ${counted(longest, 'character')} in a message. Shorten it, or attach a file.`,
     );
   }
   const refusal = await take(core, [messageLimit(settings, sender.id)]);

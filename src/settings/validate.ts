@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { counted } from '../reports/format.ts';
 import { UserError } from '../support/errors.ts';
 import { isObject } from '../support/json.ts';
 import { didYouMean } from '../support/text.ts';
@@ -62,9 +63,9 @@ export const explain: z.core.$ZodErrorMap = (issue) => {
     case 'invalid_union':
       return Array.isArray(issue.options) ? `use one of ${issue.options.join(', ')}` : undefined;
     case 'too_small':
-      return `use at least ${issue.minimum}${issue.origin === 'string' ? ' characters' : ''}`;
+      return `use at least ${issue.origin === 'string' ? counted(Number(issue.minimum), 'character') : issue.minimum}`;
     case 'too_big':
-      return `use at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
+      return `use at most ${issue.origin === 'string' ? counted(Number(issue.maximum), 'character') : issue.maximum}`;
     case 'unrecognized_keys': {
       const known = Object.keys((issue.inst as z.ZodObject).shape);
       const hint = (key: string) => didYouMean(key, known) || ` Use ${known.join(', ')}.`;

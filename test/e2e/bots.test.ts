@@ -215,3 +215,14 @@ test('limits on messages and calls hold exactly across two workers', async () =>
   ]);
   expect(order.calls('get_order')).toHaveLength(3);
 });
+
+test('a limit of one is told in the singular', async () => {
+  await errand.reconfigure((config) => {
+    config.limits = { messagesPerPersonPerDay: 1, charactersPerMessage: 1 };
+  });
+  const chat = errand.platform.direct('alice');
+  await chat.say('alice', 'Hi');
+  await shown(chat, 'limit of 1 character in a message');
+  await chat.say('alice', '?');
+  await shown(chat, 'limit of 1 message a day');
+});
