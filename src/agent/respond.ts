@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type Step, toolCallsOf } from '../conversation/turn.ts';
 import { spendTokens } from '../limits/limits.ts';
+import { countModelFailure } from '../operations/metrics/model-failures.ts';
 import { UserError } from '../support/errors.ts';
 import { handled } from '../support/promises.ts';
 import { backOffMs, pause } from '../support/time.ts';
 import { diagnose } from './model-failure.ts';
-import type { Model } from './models.ts';
+import { type Model, NoModel } from './models.ts';
 import { offeredTools } from './offer.ts';
 import { buildPrompt } from './prompt.ts';
 import type { Run } from './run.ts';
@@ -27,6 +28,7 @@ export async function respond(run: Run): Promise<Step> {
       return await persist(run, await run.core.models.load(name, run.bot));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
+      if (error instanceof NoModel) await countModelFailure(run.core, run.botName, name);
       first ??= error;
     }
   }
@@ -58,6 +60,7 @@ async function persist(run: Run, model: Model): Promise<Step> {
       const { remedy, sentence, status, retryAfterMs } = diagnose(error, model);
       run.core.log.warn({ turn: turn.id, model: model.name, status, ...(!status && { error }) }, sentence);
       run.draft = '';
+      await countModelFailure(run.core, run.botName, model.name);
       const waitMs = retryAfterMs ?? backOffMs(tries, FIRST_RETRY_MS, LONGEST_RETRY_MS);
       const hopeless = remedy === 'none' || (remedy === 'simplify' && isPlain) || waitMs > LONGEST_RETRY_MS;
       if (hopeless || tries === TRIES) throw new UserError(sentence);

@@ -21,6 +21,7 @@ async function scrape() {
   const lines = (await (await getMetrics(METRICS_TOKEN)).text()).match(/^errand_.+/gm);
   return Object.fromEntries(lines.map((line) => line.split(' ')).map(([series, value]) => [series, Number(value)]));
 }
+const modelFailures = () => `errand_model_failures_total{bot="main",model="${errand.options.env.ERRAND_MODEL}"}`;
 
 test('metrics count each turn and call once, however late it ends, and are only for the bearer', async () => {
   expect((await getMetrics('a-guess')).status).toBe(401);
@@ -33,7 +34,7 @@ test('metrics count each turn and call once, however late it ends, and are only 
 
   const counted = {
     'errand_turns_total{bot="main",outcome="answered",platform="slack"}': 1,
-    'errand_model_failures_total{bot="main"}': 1,
+    [modelFailures()]: 1,
     'errand_tool_failures_total{tool="orders/get_order"}': 1,
     'errand_tool_calls_total{tool="",status="refused"}': 1,
     'errand_open_requests{status="pending"}': 1,
@@ -64,6 +65,22 @@ test('metrics count each turn and call once, however late it ends, and are only 
       errand_open_turns: 0,
     });
   }
+});
+
+test('a model failure is counted also when a retry or the fallback makes it good', async () => {
+  const before = await scrape();
+  const answers = [refusal(500, 'Down'), refusal(500, 'Down'), 'At last.'];
+  await shown((await errand.ask(() => answers.shift())).chat, 'At last.');
+  expect((await scrape())[modelFailures()]).toBe(before[modelFailures()] + 2);
+
+  await errand.reconfigure(({ bots }) => {
+    bots.backed = { model: 'anthropic:keyless', fallbackModel: errand.options.env.ERRAND_MODEL };
+  });
+  const chat = errand.platform.thread();
+  await chat.say('alice', `backed: ${errand.model.script('From the fallback.').cue}`, { mention: 'bot' });
+  await shown(chat, 'From the fallback.');
+  expect(await scrape()).toMatchObject({ 'errand_model_failures_total{bot="backed",model="anthropic:keyless"}': 1 });
+  await errand.reconfigure(({ bots }) => delete bots.backed);
 });
 
 test("logs are JSON, carry the turn's id, and hold no secret or message text when things fail", async () => {

@@ -8,7 +8,11 @@ const METRICS = [
   ['errand_queue_wait_seconds', 'histogram', 'From storing a message until a worker began its turn.'],
   ['errand_turn_seconds', 'histogram', 'From the start of a turn to its answer, if it waited for no person.'],
   ['errand_turns_total', 'counter', 'Turns that ended.'],
-  ['errand_model_failures_total', 'counter', 'Turns that ended because neither the model nor its fallback answered.'],
+  [
+    'errand_model_failures_total',
+    'counter',
+    'Failed attempts to ask a model, even if a retry or the fallback answered.',
+  ],
   ['errand_tool_calls_total', 'counter', 'Tool calls that ended.'],
   ['errand_tool_failures_total', 'counter', 'Tool calls that failed, or whose outcome stayed unknown.'],
   ['errand_open_turns', 'gauge', 'Turns that are queued, running or waiting for a person.'],

@@ -1,6 +1,7 @@
 // Metrics are read from the rows that turns write anyway, so a turn pays nothing and any process can be scraped.
 import { PROVIDERS } from '../../settings/values.ts';
 import { statement } from '../../store/database.ts';
+import { MODEL_FAILURES } from './model-failures.ts';
 
 /** `name` is that of a series, such as `errand_turn_seconds_bucket`. */
 export type Sample = { name: string; labels: Record<string, string>; value: number };
@@ -58,7 +59,7 @@ export const READ_SAMPLES = statement<{ cursor: Cursor; old: Sample[]; recent: S
    ), samples (old, name, labels, value) AS (
      ${[
        countOf('errand_turns_total', `'platform', platform, 'bot', bot, 'outcome', outcome`, 'ended'),
-       countOf('errand_model_failures_total', `'bot', bot`, `ended WHERE outcome = 'model_failed'`),
+       `SELECT false, 'errand_model_failures_total', labels, count FROM (${MODEL_FAILURES}) failures`,
        countOf('errand_tool_calls_total', `'tool', tool, 'status', status`, 'calls WHERE "finishedAt" IS NOT NULL'),
        countOf('errand_tool_failures_total', `'tool', tool`, `calls WHERE status IN ('failed', 'dismissed')`),
        histogramOf('errand_queue_wait_seconds', secondsBetween('createdAt', 'startedAt'), 'true'),
