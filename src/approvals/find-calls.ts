@@ -24,3 +24,10 @@ export const callsOnCard = finder<string>('on-card', 'call.card = $1');
 
 /** Those that wait for a person, oldest first. */
 export const openCallsOf = finder<PersonId[]>('open', 'call.requester = ANY($1) AND call."expiresAt" IS NOT NULL');
+
+/** SQL for the calls of the turn that a query names `turn`, with those of the bots that it handed over to. */
+export const CALLS_WITH_DELEGATES = `"AgentToolExecution" call WHERE "turnId" = ANY(ARRAY(
+  WITH RECURSIVE chain AS (
+    SELECT turn.id UNION ALL SELECT child.id FROM "Turn" child JOIN chain ON (child.message->>'parent')::bigint = chain.id
+    WHERE child."conversationId" = turn."conversationId" AND child.id > turn.id
+  ) SELECT id FROM chain))`;

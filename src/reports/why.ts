@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { standingOf } from '../access/standing.ts';
+import { CALLS_WITH_DELEGATES } from '../approvals/find-calls.ts';
 import type { Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
@@ -27,8 +28,8 @@ const LAST_MESSAGE = statement<LastMessage>(
   'last-message',
   `SELECT "createdAt" AS at, status, problem, privacy, message->>'addressedTo' AS "addressedTo", muted,
      EXISTS (SELECT FROM "Outbox" WHERE "conversationId" = turn."conversationId" AND "dueAt" IS NOT NULL AND failures > 0) AS "isUndelivered",
-     (SELECT coalesce(json_agg(json_build_object('tool', tool, 'status', status, 'result', result) ORDER BY step, position), '[]')
-      FROM "AgentToolExecution" WHERE "turnId" = turn.id) AS calls
+     (SELECT coalesce(json_agg(json_build_object('tool', tool, 'status', status, 'result', result) ORDER BY "turnId", step, position), '[]')
+      FROM ${CALLS_WITH_DELEGATES}) AS calls
    FROM (
      SELECT * FROM "Turn"
      WHERE "createdAt" > now() - interval '24 hours' AND requester = $1 AND message->'parent' IS NULL

@@ -1,3 +1,4 @@
+import { CALLS_WITH_DELEGATES } from '../approvals/find-calls.ts';
 import { notify, plainAnswer } from '../channel/outbox.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
@@ -20,15 +21,14 @@ const SETBACKS: Partial<Record<Call['status'], string>> = {
 };
 
 /** A run that waits for an approval is not over, but one that may have written something is worth telling at once. */
-export const RUN_IS_OVER = `("Turn".status <> 'open' OR EXISTS (
-  SELECT FROM "AgentToolExecution" call WHERE "turnId" = "Turn".id AND call.status = 'unknown'))`;
+export const RUN_IS_OVER = `(turn.status <> 'open' OR EXISTS (SELECT FROM ${CALLS_WITH_DELEGATES} AND call.status = 'unknown'))`;
 
 const RUNS = statement<Run>(
   'schedule-runs',
   `SELECT "messageId", ${RUN_IS_OVER} AS "isOver", stopped, problem, ARRAY(
      SELECT json_build_object('tool', tool, 'status', call.status, 'result', result)
-     FROM "AgentToolExecution" call WHERE "turnId" = "Turn".id ORDER BY step, position
-   ) AS calls FROM "Turn" WHERE "messageId" = ANY($1) ORDER BY id`,
+     FROM ${CALLS_WITH_DELEGATES} ORDER BY "turnId", step, position
+   ) AS calls FROM "Turn" turn WHERE "messageId" = ANY($1) ORDER BY id`,
 );
 
 function failureOf({ stopped, problem, calls }: Run): string | undefined {

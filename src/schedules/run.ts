@@ -22,8 +22,9 @@ const TRANSACTION = { timeout: 60_000 };
 // Among equal times each worker has an order of its own, so that they seldom ask a platform the same question.
 const NEEDING_ATTENTION = statement<{ id: string; space: string }>(
   'schedules-needing-attention',
-  `SELECT id, coalesce(place->>'space', '') AS space FROM "Schedule" WHERE "dueAt" <= now() OR "openRuns" <> '{}' AND EXISTS (
-     SELECT FROM "Turn" WHERE "messageId" = ANY("openRuns") AND ${RUN_IS_OVER}
+  `SELECT id, coalesce(place->>'space', '') AS space FROM "Schedule" WHERE "dueAt" <= now() OR id IN (
+     SELECT running.id FROM "Schedule" running JOIN "Turn" turn ON "messageId" = ANY("openRuns")
+     WHERE "openRuns" <> '{}' AND ${RUN_IS_OVER}
    ) ORDER BY "dueAt", random()`,
 );
 

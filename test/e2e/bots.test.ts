@@ -112,6 +112,27 @@ describe.concurrent('delegation', () => {
     await shown(chat, 'Outcome: Outcome: Outcome: Outcome: You cannot hand this to billing');
   });
 
+  test("lets the requester have a delegate's request withdrawn", async () => {
+    const order = errand.orders.create();
+    const refund = calls(['refund_order', { id: order.id, amount: 3 }]);
+    const { chat } = await errand.ask(handTo('billing', refund, report), report);
+    await chat.button('Approve');
+    const withdraw = ({ tools }) => {
+      const [, id = ''] = JSON.stringify(tools).match(/([\w-]{22}): orders\/refund_order/) ?? [];
+      return calls(['withdraw_request', { id }]);
+    };
+    await say(chat, 'Never mind', withdraw, ({ results }) => `Then: ${results}`);
+    expect((await shown(chat, 'Then:')).text).toContain('It will not run');
+    expect((await shown(chat, 'Outcome:')).text).toContain('took it back');
+    expect(chat.posts().flatMap(({ buttons }) => buttons)).toEqual([]);
+  });
+
+  test("is looked into by /errand why, down to the last delegate's call", async () => {
+    const { chat } = await errand.ask(handTo('two', handTo('three', calls(['made_up', {}]), 'No.'), report), report);
+    await shown(chat, 'Outcome: Outcome: No.');
+    expect((await chat.command('alice', 'why')).text).toMatch(/made_up.? was refused/);
+  });
+
   test("is ended by Stop, which withdraws the delegate's card", async () => {
     const order = errand.orders.create();
     const { chat } = await errand.ask(

@@ -11,10 +11,12 @@ const toolsOffered = ({ tools }) => tools.map((tool) => tool.function.name).filt
 const makeDue = (id, at) => errand.sql('UPDATE "Schedule" SET "dueAt" = $2 WHERE id = $1', id, at);
 const rowOf = async (id) => (await errand.sql('SELECT * FROM "Schedule" WHERE id = $1', id))[0];
 const THREE_WEEKS_AGO = new Date(Date.now() - 21 * 86_400_000);
+/** Hours from now in Alice's time zone, so that no schedule falls due by itself during a test. */
+const AT = `${String((new Date().getUTCHours() + 12) % 24).padStart(2, '0')}:00`;
 
 async function add(...steps) {
   const [chat, script] = [errand.platform.thread(), errand.model.script(...steps)];
-  const { text } = await chat.command('alice', `schedule add daily 9:00 ${script.cue}`);
+  const { text } = await chat.command('alice', `schedule add daily ${AT} ${script.cue}`);
   return { chat, script, id: idIn(text) };
 }
 
@@ -70,6 +72,23 @@ test('a run asks before it writes, and its owner hears of each kind of failure',
   expect(postsWith(direct, 'Your schedule')).toHaveLength(2);
 });
 
+test("its owner hears of a delegate's call that failed or may have run", async () => {
+  await errand.reconfigure(({ bots }) => {
+    bots.clerk = { tools: structuredClone(bots.main.tools) };
+    bots.main.delegates = ['clerk'];
+  });
+  const handOver = (...call) =>
+    add(calls(['ask_bot', { bot: 'clerk', question: errand.model.script(calls(call), report).cue }]), report);
+  const broken = errand.orders.create(() => Promise.reject(new Error('Locked')));
+  const failed = await handOver('get_order', { id: broken.id });
+  const doubtful = await handOver('add_note', { id: broken.id });
+  for (const { id } of [failed, doubtful]) await makeDue(id, THREE_WEEKS_AGO);
+
+  const direct = errand.platform.direct('alice');
+  expect((await shown(direct, failed.id)).text).toContain('orders/get_order failed');
+  expect((await shown(direct, doubtful.id)).text).toContain('orders/add_note may have run');
+});
+
 test('only its owner and admins see, pause, resume and remove a schedule', async () => {
   const { chat, id } = await add('Done');
   const run = async (who, text) => (await chat.command(who, `schedule ${text}`)).text;
@@ -79,7 +98,7 @@ test('only its owner and admins see, pause, resume and remove a schedule', async
   await run('alice', `pause ${id}`);
   expect(await run('admin', 'list')).toMatch(new RegExp(`${id}.*\\n.*Paused`));
   await run('admin', `resume ${id}`);
-  expect(await run('alice', 'list')).toMatch(new RegExp(`${id}.*\\n.*Next on .*09:00`));
+  expect(await run('alice', 'list')).toMatch(new RegExp(`${id}.*\\n.*Next on .*${AT}`));
   await run('alice', `remove ${id}`);
   expect(await rowOf(id)).toBeUndefined();
 });
@@ -130,7 +149,7 @@ test('a schedule that Slack keeps waiting holds up no other and no lock, and rep
 
   const asked = stuck.chat.hold('conversations.info');
   // The failed run is to be told of anew, in the same look that asks Slack.
-  const again = `UPDATE "Schedule" SET at = '10:00', "dueAt" = $2, "openRuns" = $3 WHERE id = $1`;
+  const again = `UPDATE "Schedule" SET at = replace(at, ':00', ':30'), "dueAt" = $2, "openRuns" = $3 WHERE id = $1`;
   await errand.sql(again, stuck.id, THREE_WEEKS_AGO, [run.messageId]);
   const answer = await asked;
   await errand.sql('SELECT FROM "Schedule" WHERE id = $1 FOR UPDATE NOWAIT', stuck.id);

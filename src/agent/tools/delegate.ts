@@ -7,6 +7,7 @@ import { botNamed, isAvailable, MAIN_BOT } from '../bots.ts';
 import { builtIn } from '../built-in.ts';
 import { ancestorsOf, childOf, handOffId } from '../memory.ts';
 import type { Run } from '../run.ts';
+import { TAKEN_BACK } from './requests.ts';
 
 /** How many hand-offs may stand between a person and the bot that is working. */
 const MAX_DEPTH = 3;
@@ -79,6 +80,9 @@ export const askBot = builtIn({
     if (child.privacy && !run.turn.privacy)
       await saveTurn(run.lease, Object.assign(run.turn, { privacy: child.privacy }));
     if (child.status === 'open') return { status: 'waiting', need: null };
-    return { status: child.problem ? 'failed' : 'succeeded', text: wordsOf(child.steps) };
+    // A delegate whose request was taken back ends without a word of that.
+    const takenBack = child.calls.filter(({ result }) => result === TAKEN_BACK);
+    const notes = takenBack.map(({ tool }) => `${tool} did not run. ${TAKEN_BACK}`);
+    return { status: child.problem ? 'failed' : 'succeeded', text: [wordsOf(child.steps), ...notes].join('\n').trim() };
   },
 });
