@@ -14,13 +14,14 @@ const oldTurns = (alsoIf: string) =>
      AND NOT EXISTS (SELECT FROM "Outbox" WHERE "conversationId" = turn."conversationId" AND "dueAt" IS NOT NULL)
    ORDER BY "createdAt" LIMIT ${BATCH}`;
 
-// A message that comes meanwhile sets `wakeAt`, which saves its conversation.
+// A message that comes meanwhile saves its conversation, even if it is answered by then: `seen` is the row as it was.
 const DELETE_TURNS = statement(
   'delete-old-turns',
   `WITH gone AS (
      DELETE FROM "Turn" WHERE id = ANY(ARRAY(${oldTurns(`"createdAt" < now() - ${REDELIVERY}`)})) RETURNING id, "conversationId"
    ), emptied AS (
      DELETE FROM "Conversation" conversation WHERE id IN (SELECT "conversationId" FROM gone) AND "wakeAt" IS NULL
+       AND nudges = (SELECT nudges FROM "Conversation" seen WHERE seen.id = conversation.id)
        AND NOT EXISTS (SELECT FROM "Turn" WHERE "conversationId" = conversation.id AND id NOT IN (SELECT id FROM gone))
    ) SELECT FROM gone`,
 );

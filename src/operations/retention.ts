@@ -1,5 +1,5 @@
 import type { Core } from '../core.ts';
-import { DAY_MS, keepFinishedDays } from '../reports/daily-totals.ts';
+import { DAY_MS, keepDaysUntil } from '../reports/daily-totals.ts';
 import type { Statement } from '../store/database.ts';
 import { pause } from '../support/time.ts';
 import { BATCH, OF_AUDIT, OF_CONVERSATIONS, SETTLED_CARDS } from './deletions.ts';
@@ -24,7 +24,10 @@ async function tidy({ database, session, settings }: Core, signal: AbortSignal):
   /** The days are read for each batch, so that an admin who corrects a slip saves what is left. */
   async function inBatches(deletion: Statement<never>, daysKept: () => number | undefined) {
     for (let days = daysKept(); days && !signal.aborted; days = daysKept()) {
-      if ((await database.run(deletion, new Date(Date.now() - days * DAY_MS))).length < BATCH) return;
+      const cutOff = new Date(Date.now() - days * DAY_MS);
+      // Usage reports outlast the rows that they were summed from.
+      if (deletion !== SETTLED_CARDS) await keepDaysUntil(database, cutOff);
+      if ((await database.run(deletion, cutOff)).length < BATCH) return;
       await pause(BETWEEN_BATCHES_MS, signal);
     }
   }
@@ -32,9 +35,8 @@ async function tidy({ database, session, settings }: Core, signal: AbortSignal):
   const lock = await session.tryLock('retention');
   if (!lock) return;
   try {
-    const { conversationDays, auditDays } = (await settings.current()).retention;
-    // Usage reports outlast the rows that they were summed from.
-    if (conversationDays || auditDays) await keepFinishedDays(database);
+    // Brings what is known up to date.
+    await settings.current();
     for (const deletion of OF_CONVERSATIONS)
       await inBatches(deletion, () => settings.known().retention.conversationDays);
     for (const deletion of OF_AUDIT) await inBatches(deletion, () => settings.known().retention.auditDays);

@@ -67,6 +67,9 @@ export async function keepFinishedDays(database: Database): Promise<void> {
   );
 }
 
+/** For days whose records are about to be deleted. They are kept as they stand, even if a turn is still open. */
+export const keepDaysUntil = (database: Database, time: Date) => database.run(KEEP, lastDays(MAX_DAYS, time.getTime()));
+
 export async function keepDailyTotals({ database, log }: Core, signal: AbortSignal): Promise<void> {
   do await keepFinishedDays(database).catch((error) => log.warn({ error }, 'Could not sum up the past days'));
   while (await pause(SUM_EVERY_MS, signal));

@@ -76,6 +76,34 @@ test('the audit and conversations are deleted separately, once that is set, and 
   await shown(open.chat, 'Outcome: Refunded');
 });
 
+test('a conversation that is spoken in while its old turns are being deleted stays', async () => {
+  await retain('conversations forever');
+  const { chat } = await errand.ask('Old.');
+  await shown(chat, 'Old.');
+  await age(10);
+  const lock = await errand.lock('SELECT FROM "Turn" FOR UPDATE');
+  await retain('conversations 5');
+  await lock.awaitedBy(1);
+  await chat.say('alice', errand.model.script('New.').cue, { mention: 'bot' });
+  await shown(chat, 'New.');
+  await becomes('"Conversation" WHERE "wakeAt" IS NOT NULL', 0);
+  await lock.release();
+  await becomes(`"Turn" WHERE steps::text LIKE '%Old.%'`, 0);
+  expect(await count('"Turn"')).toBe(1);
+});
+
+test('usage outlasts the calls of a day on which a request is still open', async () => {
+  await retain('conversations forever');
+  await (await errand.askForRefund()).chat.button('Approve');
+  await refund();
+  await age(20);
+  const usage = async () => (await errand.platform.direct('admin').command('admin', 'usage tool')).text;
+  const before = await usage();
+  await retain('audit 15');
+  await becomes('"AgentToolExecution"', 1);
+  expect(await usage()).toBe(before);
+});
+
 test.each(['postgres', 'redis'])('the queue on %s keeps no finished job, and few events', async (backend) => {
   // Up to ten ids share a job, and each job makes at least three events.
   const IDS = 1500;

@@ -94,6 +94,17 @@ export async function deploy({ startPlatform, queue = 'postgres', era, env = {},
     config,
     processes,
     sql: async (text, ...values) => (await database.query(text, values)).rows,
+    /** Holds the row locks that a query takes, so that a test can act while Errand is half-way through something. */
+    async lock(query) {
+      const client = new pg.Client(databaseUrl);
+      await client.connect();
+      await client.query(`BEGIN; ${query}`);
+      const WAITING = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      return {
+        awaitedBy: (count) => until(async () => expect(await deployment.sql(WAITING)).toHaveLength(count)),
+        release: () => client.end(),
+      };
+    },
     cli: (args, input) => runErrand(args, options, input),
     writeConfig: () => writeFileSync(join(options.cwd, 'errand.yaml'), stringify(config)),
     /** Changes the config file and applies it while Errand is serving. */
