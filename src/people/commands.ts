@@ -13,7 +13,7 @@ import { randomToken } from '../support/token.ts';
 import { detachAccount } from './accounts.ts';
 import { ERASED, eraseData } from './erase.ts';
 import { link } from './link.ts';
-import { removePerson } from './remove.ts';
+import { removePerson, requireOtherAdmin } from './remove.ts';
 
 const CONFIRM_WITHIN_MS = 10 * 60_000;
 
@@ -66,15 +66,16 @@ const unlink = command({
   },
 });
 
-/** The person's accounts, unless removing them would lock everyone out of the chat commands. */
+/** The person's accounts. It refuses early, so that nobody confirms what the removal would refuse. */
 function removableAccounts({ core, settings, person: admin }: Caller, person: PersonId): PersonId[] {
   if (person === core.operator) throw new UserError('That is whoever has this terminal, and cannot be removed.');
   const accounts = accountsOf(settings, person);
-  if (admin.id !== core.operator && settings.admins.every((one) => accounts.includes(one))) {
-    throw new UserError('That is the last admin. Add another one first.');
-  }
+  if (admin.id !== core.operator) requireOtherAdmin(settings, accounts);
   return accounts;
 }
+
+const removeAs = ({ core, person: admin }: Caller, person: PersonId) =>
+  removePerson(core, person, admin.id, { keepAnAdmin: admin.id !== core.operator });
 
 const receiptOf = (heading: string, lines: string[], ...notes: string[]): Reply =>
   say([heading, lines.map((line) => `• ${line}`).join('\n'), ...notes].join('\n\n'));
@@ -87,14 +88,14 @@ const remove = command({
   async run(input, caller) {
     const person = personNamed(input.person, caller);
     const accounts = removableAccounts(caller, person);
-    const receipt = await removePerson(caller.core, person, caller.person.id);
+    const receipt = await removeAs(caller, person);
     return receiptOf(`Removed ${codes(accounts)}.`, receipt, STILL_A_MEMBER);
   },
 });
 
 async function erasePerson(caller: Caller, accounts: PersonId[]): Promise<Reply> {
   const { core, person: admin } = caller;
-  const receipt = await removePerson(core, accounts[0] as PersonId, admin.id);
+  const receipt = await removeAs(caller, accounts[0] as PersonId);
   receipt.push(...(await eraseData(core, accounts)));
   await audit(core.database, accounts.includes(admin.id) ? ERASED : admin.id, 'erased a person', { receipt });
   return receiptOf(`Erased ${codes(accounts)}.`, receipt, OUT_OF_REACH, STILL_A_MEMBER);

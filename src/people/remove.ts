@@ -2,14 +2,29 @@ import { accountsOf } from '../access/people.ts';
 import type { PersonId } from '../channel/message.ts';
 import type { Core } from '../core.ts';
 import { audit } from '../store/audit.ts';
+import { UserError } from '../support/errors.ts';
 import { endOpenWork } from './open-work.ts';
 import { takeRights } from './rights.ts';
 
+/** Without one, everyone is locked out of the chat commands. */
+export function requireOtherAdmin({ admins = [] }: { admins?: PersonId[] }, accounts: PersonId[]): void {
+  if (admins.every((admin) => accounts.includes(admin)))
+    throw new UserError('That is the last admin. Add another one first.');
+}
+
 /** Ends all that a person holds in Errand, on every linked account, and returns the receipt. */
-export async function removePerson(core: Core, person: PersonId, author: string): Promise<string[]> {
+export async function removePerson(
+  core: Core,
+  person: PersonId,
+  author: string,
+  { keepAnAdmin = false } = {},
+): Promise<string[]> {
   const accounts = accountsOf(await core.settings.current(), person);
   const receipt: string[] = [];
-  await core.settings.change(author, (document) => void receipt.push(...takeRights(document, accounts)));
+  await core.settings.change(author, (document) => {
+    if (keepAnAdmin) requireOtherAdmin(document, accounts);
+    receipt.push(...takeRights(document, accounts));
+  });
   for (const feature of core.features) receipt.push(...((await feature.removePerson?.(core, accounts)) ?? []));
   // After the features, whose schedules and tokens could start another turn.
   receipt.push(...(await endOpenWork(core, accounts)));

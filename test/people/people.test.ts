@@ -139,3 +139,14 @@ test('deactivation in Slack removes the person before it is acknowledged', async
     detail: { accounts: [errand.platform.people.alice], receipt: expect.arrayContaining(['Schedules removed: 1']) },
   });
 });
+
+test('of two admins who remove each other at once, one stays', async () => {
+  const { admin, bob } = errand.platform.people;
+  await errand.platform.thread().command('admin', `admin add ${bob}`);
+  const lock = await errand.lock('SELECT FROM "Settings" FOR UPDATE');
+  const replies = Promise.all([onSlack('admin', `remove ${bob}`), onSlack('bob', `remove ${admin}`)]);
+  await lock.awaitedBy(2);
+  await lock.release();
+  expect((await replies).filter(({ text }) => text.includes('the last admin'))).toHaveLength(1);
+  expect((await errand.sql('SELECT document FROM "Settings"'))[0].document.admins).toHaveLength(1);
+});
