@@ -23,7 +23,7 @@ import {
   TIME,
   YES_NO,
 } from './setting.ts';
-import { change, textIn } from './steps.ts';
+import { change, HOUR_MS, stepState, textIn } from './steps.ts';
 
 const table = {
   description: PROSE,
@@ -48,6 +48,9 @@ const bots = setter<string>({
   write: setBot,
 });
 
+/** What the form opened with, so that saving it leaves other admins' changes alone. */
+const edits = stepState<Record<'description' | 'instructions', string>>('bot-edit', 24 * HOUR_MS);
+
 const provider = z.enum(PROVIDERS).describe('The model provider');
 
 const set = command({
@@ -67,13 +70,14 @@ const edit = command({
   access: 'admin',
   input: z.object({ bot: botOrMain }),
   suggest: { bot: suggestBots },
-  async run({ bot: name }, { settings }) {
+  async run({ bot: name }, { core, settings }) {
     const { description, instructions } = botNamed(settings, name);
     const fields: Field[] = [
       { name: 'description', type: 'paragraph', label: 'Description', initial: description, optional: true },
       { name: 'instructions', type: 'paragraph', label: 'Instructions', initial: instructions, optional: true },
     ];
-    return { form: { action: `bot-edit:${name}`, title: `Edit ${name}`, submitLabel: 'Save', fields } };
+    const token = await edits.save(core, { description: description ?? '', instructions });
+    return { form: { action: `bot-edit:${name}:${token}`, title: `Edit ${name}`, submitLabel: 'Save', fields } };
   },
 });
 
@@ -112,9 +116,11 @@ export const botSettingCommands = [edit, set, key];
 export const botSettingActions: Record<string, Action> = {
   ...bots.actions,
 
-  async 'bot-edit'(context, [name = '']) {
-    const [description, instructions] = ['description', 'instructions'].map((field) => textIn(context.values, field));
-    await change(context, (document) => setBot(document, name, { description, instructions }));
+  async 'bot-edit'(context, [name = '', token]) {
+    const edited = Object.entries(await edits.read(context.core, token))
+      .filter(([field, shown]) => (textIn(context.values, field) ?? '') !== shown.trim())
+      .map(([field]) => [field, textIn(context.values, field)]);
+    await change(context, (document) => setBot(document, name, Object.fromEntries(edited)));
     return say(`The description and instructions of ${name} are saved.`);
   },
 

@@ -21,6 +21,8 @@ const MAX_NAMED_CHARS = 2000;
 /** The tools as the admin was shown them, whatever the server lists by the time that they choose. */
 type Offer = { server: string; bot: string; names: string[]; readOnly: string[] };
 const offers = stepState<Offer>('pick-tools');
+/** The options that a form opened with, so that saving it leaves other admins' changes alone. */
+const ticks = stepState<string[]>('pick-ticks');
 
 const chunks = <Item>(items: Item[], size: number): Item[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
@@ -93,27 +95,29 @@ export const pickActions: Record<string, Action> = {
     const { tools } = botNamed(settings, offer.bot);
     // A name can be longer than an option's value may be, so options are numbered.
     const options = pageOf(offer, page).map((name, index) => ({ value: `n${index}`, label: name }));
+    const ticked = options.filter(({ label }) => isOn(tools, `${offer.server}/${label}`)).map(({ value }) => value);
     const fields = chunks(options, TOOLS_PER_FIELD).map(
       (options, index): Field => ({
         name: `tools${index}`,
         type: 'choices',
         label: offer.names.length > TOOLS_PER_FIELD ? rangeOf(options.map(({ label }) => label)) : 'Tools',
         options,
-        initial: options.filter(({ label }) => isOn(tools, `${offer.server}/${label}`)).map(({ value }) => value),
+        initial: options.map(({ value }) => value).filter((value) => ticked.includes(value)),
         optional: true,
       }),
     );
-    return {
-      form: { action: `pick-save:${token}:${page}`, title: `Tools for ${offer.bot}`, submitLabel: 'Save', fields },
-    };
+    const action = `pick-save:${token}:${page}:${await ticks.save(core, ticked)}`;
+    return { form: { action, title: `Tools for ${offer.bot}`, submitLabel: 'Save', fields } };
   },
 
-  async 'pick-save'(context, [token = '', page = '']) {
+  async 'pick-save'(context, [token = '', page = '', ticksToken]) {
     const offer = await offers.read(context.core, token);
+    const ticked = await ticks.read(context.core, ticksToken);
     const chosen = Object.values(context.values ?? {}).flat();
     await change(context, (document) => {
       for (const [index, name] of pageOf(offer, page).entries()) {
-        switchTools(document, offer.bot, [`${offer.server}/${name}`], chosen.includes(`n${index}`));
+        const on = chosen.includes(`n${index}`);
+        if (on !== ticked.includes(`n${index}`)) switchTools(document, offer.bot, [`${offer.server}/${name}`], on);
       }
     });
     const next = pageButtons(offer, token)[Number(page) + 1];

@@ -157,6 +157,23 @@ test("a setting for all of a server's tools names those that keep their own valu
   expect(await said('tool set orders/* timeout 5s bot=careful')).not.toContain('of their own');
 });
 
+test('saving a form leaves alone what was changed elsewhere while it was open', async () => {
+  await run('bot create shared');
+  await run('tool on get_order refund_order bot=shared');
+  const editing = await run('bot edit shared');
+  const picking = await (await run('server tools orders shared')).click('Choose');
+  await run('bot set shared instructions Never refund.');
+  await run('tool off refund_order bot=shared');
+
+  await editing.form.submit({ Description: 'For two' });
+  await picking.form.submit({ Tools: ['refund_order', 'add_note'] });
+  expect((await stored()).bots.shared).toEqual({
+    description: 'For two',
+    instructions: 'Never refund.',
+    tools: { 'orders/add_note': {} },
+  });
+});
+
 test("a bot's key stays with the address that it was given for", async () => {
   await run('bot create keyed');
   const submit = async (values) => (await (await run('bot key keyed openai')).form.submit(values)).text;
