@@ -11,7 +11,11 @@ import { onSlack } from './set-up.ts';
 
 const AWKWARD = 'Tab\t, back\\slash, Zoë 🙂, \u2028 and a line that ends rows:\n\\.\nCOPY';
 
-const errand = useDeployment({ startPlatform: onSlack });
+const errand = useDeployment({
+  startPlatform: onSlack,
+  // A call stays out while the backup is made.
+  configure: (config) => Object.assign(config.servers.orders, { timeout: '2m' }),
+});
 const path = (name) => join(errand.options.cwd, name);
 const cliWith = (env, ...args) => runErrand(args, { ...errand.options, env: { ...errand.options.env, ...env } });
 const refusal = (text) => ({ code: 1, output: expect.stringContaining(text) });

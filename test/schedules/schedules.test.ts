@@ -12,7 +12,7 @@ const makeDue = (id, at) => errand.sql('UPDATE "Schedule" SET "dueAt" = $2 WHERE
 const rowOf = async (id) => (await errand.sql('SELECT * FROM "Schedule" WHERE id = $1', id))[0];
 const THREE_WEEKS_AGO = new Date(Date.now() - 21 * 86_400_000);
 /** Hours from now in Alice's time zone, so that no schedule falls due by itself during a test. */
-const AT = `${String((new Date().getUTCHours() + 12) % 24).padStart(2, '0')}:00`;
+const AT = new Date().getUTCHours() < 12 ? '21:00' : '09:00';
 
 async function add(...steps) {
   const [chat, script] = [errand.platform.thread(), errand.model.script(...steps)];
