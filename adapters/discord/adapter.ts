@@ -6,6 +6,7 @@ import { download, readThread } from './context.ts';
 import { listen } from './gateway.ts';
 import { fitsModal } from './modal.ts';
 import { createPeople } from './people.ts';
+import { isShutOut } from './permissions.ts';
 import { toSnowflake } from './place.ts';
 import { createPosts } from './posts.ts';
 import { createProgress, type Shown } from './progress.ts';
@@ -24,6 +25,7 @@ export async function connectDiscord(env: NodeJS.ProcessEnv, services: AdapterSe
     listen: (host) => listen({ credentials, api, botId, host, noteMember, log: services.log }),
     ...people,
     channelAddress: async (channel) => ({ platform: 'discord', chat: toSnowflake(channel) }),
+    isShutOut: (person, place) => isShutOut(api, person, place),
     render: renderAnswer,
     ...createSending(posts, progress),
     progress,

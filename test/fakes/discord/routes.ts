@@ -1,5 +1,5 @@
 import { checkCommand, checkMessage, demand } from './rules.ts';
-import { BOT, CHANNEL, GUILDS, onScreen, Refusal, USERS } from './world.ts';
+import { BOT, CHANNEL, GUILDS, onScreen, PERMISSION, Refusal, USERS } from './world.ts';
 
 const MESSAGE_CONTENT_LIMITED = 1 << 19;
 const TYPING_MS = 10_000;
@@ -57,6 +57,14 @@ export function createRoutes(world, gateway) {
       world.commands = body;
       return body;
     },
+    'GET /guilds/{guild_id}': ({ params: { guild_id: id } }) => ({
+      id,
+      owner_id: USERS.admin.id,
+      roles: [
+        { id, permissions: PERMISSION.viewChannel },
+        ...[...world.roles.keys()].map((role) => ({ id: role, permissions: world.permissions.get(role) ?? '0' })),
+      ],
+    }),
     'GET /guilds/{guild_id}/members/{user_id}': ({ params }) => {
       found(Object.values(GUILDS).includes(params.guild_id), 10004, 'Guild');
       const who = Object.values(USERS).find(({ id }) => id === params.user_id);
@@ -79,6 +87,10 @@ export function createRoutes(world, gateway) {
       const { data } = channelOf(request);
       data.thread_metadata.archived = request.body.archived;
       return data;
+    },
+    'GET /channels/{channel_id}/thread-members/{user_id}': (request) => {
+      const who = channelOf(request).members?.find(({ id }) => id === request.params.user_id);
+      return { id: request.params.channel_id, user_id: found(who, 10007, 'Member').id };
     },
     'POST /channels/{channel_id}/typing': (request) => {
       channelOf(request).typingUntil = Date.now() + TYPING_MS;

@@ -23,7 +23,8 @@ export const USERS = {
   admin: user('900000000000000013', 'Admin'),
   stranger: user('900000000000000014', 'Stranger'),
 };
-export const CHANNEL = { text: 0, direct: 1, thread: 11, forum: 15 };
+export const CHANNEL = { text: 0, direct: 1, thread: 11, privateThread: 12, forum: 15 };
+export const PERMISSION = { administrator: '8', viewChannel: '1024', manageThreads: '17179869184' };
 
 export class Refusal extends Error {
   status;
@@ -51,6 +52,8 @@ export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
     interactions: new Map(),
     /** The people who have each role of the team's server. */
     roles: new Map(),
+    /** Of those roles that have any. */
+    permissions: new Map(),
     commands: [],
     requests: [],
     violations: [],
@@ -72,7 +75,7 @@ export function createWorld({ messageContent = true, backdateMs = 0 } = {}) {
       const data = { id: world.nextId(), name: 'channel', ...fields };
       const channel = { data, messages: [], everShown: [], nonces: new Map(), spoils: [], typingUntil: 0 };
       world.channels.set(data.id, channel);
-      const event = data.type === CHANNEL.thread ? 'THREAD_CREATE' : 'CHANNEL_CREATE';
+      const event = data.thread_metadata ? 'THREAD_CREATE' : 'CHANNEL_CREATE';
       if (data.guild_id) world.events.emit('dispatch', event, data);
       return channel;
     },
