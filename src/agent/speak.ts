@@ -120,7 +120,9 @@ function contentsOf(
   answer: Answer,
   replaces?: Extract<Outgoing, { kind: 'clear' }>['replaces'],
 ): Outgoing[] {
-  if (!answer.markdown) return replaces ? [{ kind: 'clear', replaces }] : [];
+  if (replaces && (!answer.markdown || stretch.progress.isInherited))
+    return [{ kind: 'clear', replaces }, ...contentsOf(stretch, answer)];
+  if (!answer.markdown) return [];
   if (!isTooLong(stretch, answer)) return [{ kind: 'answer', answer, replaces }];
   const markdown = `${openingOf(answer.markdown)}\n\n_The whole answer is in the file below._`;
   return [

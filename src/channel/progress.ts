@@ -16,6 +16,8 @@ const QUIET_MS = 400;
 const PATIENCE_MS = 2000;
 
 export interface Progress {
+  /** Another worker began it, and an edit of theirs may still be on its way. So it must not become the answer. */
+  isInherited: boolean;
   /** There is something new to show. */
   changed(): void;
   /** Stops updating, and says what is on screen. Safe to repeat. */
@@ -89,6 +91,7 @@ export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => 
   }
 
   return {
+    isInherited: onScreen !== undefined,
     changed() {
       outdated = true;
     },
