@@ -6,6 +6,7 @@ import type { Lease } from '../conversation/lease.ts';
 import { type Turn, textOf, toolCallsOf } from '../conversation/turn.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
+import { statement } from '../store/database.ts';
 import { UserError } from '../support/errors.ts';
 import { begin } from './begin.ts';
 import { passagesAsAnswer, sourcesOf } from './citations.ts';
@@ -108,5 +109,19 @@ async function endEarly(stretch: Stretch, reason: string): Promise<void> {
   await closeCalls(stretch, reason);
   if (!turn.calls.every(isSettled)) return waitForPeople(stretch);
   turn.problem = reason;
-  await finish(stretch, sentenceToMarkdown(reason));
+  await finish(stretch, sentenceToMarkdown(reason), { aloud: !(await isStoppedWithAnother(stretch)) });
+}
+
+// A command is obeyed all the same, and a turn whose call went out may have to wait for Retry or Dismiss.
+const ALSO_STOPPED = statement(
+  'also-stopped',
+  `SELECT FROM "Turn" turn
+   WHERE "conversationId" = $1 AND id <> $2 AND requester = $3 AND status = 'open' AND stopped AND NOT message ? 'command'
+     AND NOT EXISTS (SELECT FROM "AgentToolExecution" WHERE "turnId" = turn.id AND status IN ('running', 'waiting', 'unknown'))`,
+);
+
+/** One "stop" may end several of a person's turns, of which only the last to end says so. */
+async function isStoppedWithAnother({ core, lease, turn, stop }: Stretch): Promise<boolean> {
+  if (!stop.aborted) return false;
+  return (await core.database.run(ALSO_STOPPED, lease.conversation, turn.id, turn.message.sender.id)).length > 0;
 }

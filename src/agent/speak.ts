@@ -43,13 +43,14 @@ function taskOf({ core, tools, notices }: Stretch, call: Call): Task {
   return { ...task, state: call.status === 'succeeded' ? 'done' : isSettled(call) ? 'failed' : 'waiting' };
 }
 
-/** Ends the turn with what it has not said yet, and `closing` after that. */
-export async function finish(stretch: Stretch, closing?: string): Promise<void> {
+/** Ends the turn with what it has not said yet, and `closing` after that. Unless `aloud`, only its history gets that. */
+export async function finish(stretch: Stretch, closing = '', { aloud = true } = {}): Promise<void> {
   const { turn } = stretch;
-  const lastWords = [stretch.draft, closing].filter((text) => text?.trim()).join('\n\n');
+  const lastWords = [stretch.draft, aloud ? closing : ''].filter((text) => text.trim()).join('\n\n');
   if (lastWords) turn.steps.push([{ type: 'text', text: lastWords }]);
   stretch.draft = '';
   const entries = await speak(stretch, true);
+  if (!aloud) turn.steps.push([{ type: 'text', text: closing }]);
   turn.status = turn.bot || turn.message.parent ? 'done' : 'skipped';
   await save(stretch, entries);
   const { id, bot, calls, createdAt, problem } = turn;

@@ -92,6 +92,35 @@ describe.concurrent('the model', () => {
   });
 });
 
+describe.concurrent('"stop"', () => {
+  async function stopWhileAsking(chat, ...waiting) {
+    const running = errand.model.script(() => gate().opened);
+    await chat.say('alice', running.cue, { mention: 'bot' });
+    await until(() => expect(running.requests).toHaveLength(1));
+    for (const text of [...waiting, 'Stop!']) await chat.say('alice', text);
+    const next = errand.model.script('The next one.');
+    await chat.say('alice', next.cue, { mention: 'bot' });
+    await shown(chat, 'The next one.');
+    return next.requests[0];
+  }
+
+  test('is answered once however many turns it ends, and the model knows of each', async () => {
+    const { chat } = await errand.askForRefund();
+    await chat.button('Approve');
+    const { text } = await stopWhileAsking(chat, 'yes');
+    expect(postsWith(chat, 'Stopped.').filter((post) => !post.text.includes('refund_order'))).toHaveLength(1);
+    expect(text.match(/^Stopped\.$/gm)).toHaveLength(3);
+  });
+
+  test('is answered while a turn that it cannot end waits for Retry or Dismiss', async () => {
+    const { chat } = await errand.askForRefund((_args, { dropConnection }) => new Promise(dropConnection));
+    await (await chat.button('Approve'))('alice');
+    await chat.button('Dismiss');
+    await stopWhileAsking(chat);
+    expect(postsWith(chat, 'Stopped.')).toHaveLength(1);
+  });
+});
+
 describe.concurrent('a tool call', () => {
   test('runs alongside the others of its step', async () => {
     const both = gate();
