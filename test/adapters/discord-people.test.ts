@@ -1,17 +1,16 @@
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { attempt, startRig } from '../fakes/discord/rig.ts';
 import { CHANNEL, GUILDS, PERMISSION, USERS } from '../fakes/discord/world.ts';
 
 it('says which roles a person has in the open servers, and follows a change when they next speak', async () => {
-  const { fake, adapter, host } = await startRig();
+  const { fake, adapter, heard } = await startRig();
   const [finance, support] = [fake.group('alice'), fake.group('bob')];
   const roles = (spaces = fake.spaces) => adapter.groupsOf(fake.people.alice, [finance.id, support.id], spaces);
   expect(await roles()).toEqual([finance.id]);
   expect(await roles([])).toEqual([]);
 
   await Promise.all([finance.set(), support.set('alice')]);
-  await fake.thread().say('alice', 'hello', { mention: 'bot' });
-  await vi.waitFor(() => expect(host.receive).toHaveBeenCalled());
+  await heard(fake.thread().say('alice', 'hello', { mention: 'bot' }));
   expect(await roles()).toEqual([support.id]);
 });
 

@@ -9,8 +9,8 @@ const EPHEMERAL = 1 << 6;
 const DEADLINE_MS = 3000;
 /** Nothing marks the last follow-up, so a reply counts as whole after this much silence. */
 const QUIET_MS = 60;
-/** After this long, a click that was only acknowledged counts as having no reply. */
-const FOLLOW_UP_WAIT_MS = 500;
+/** After this long, a click that was deferred for being slow counts as having no reply. */
+const FOLLOW_UP_WAIT_MS = 10_000;
 
 export const until = (check) => vi.waitUntil(check, { timeout: 30_000, interval: 10 });
 
