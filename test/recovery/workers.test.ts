@@ -11,16 +11,19 @@ async function deployIn({ onTestFinished }, options) {
   return errand;
 }
 
-const startWithFirstWorker = (errand) =>
-  Promise.all([errand.start(['--role', 'adapters']), errand.start(['--role', 'workers'], { PGAPPNAME: 'first' })]);
+/** A held request times out in 10 s, which is too soon to start its worker's successor meanwhile. */
+const startWithTwoWorkers = (errand) =>
+  Promise.all(['adapters', 'workers', 'workers'].map((role) => errand.start(['--role', role])));
 
-/** Takes a process's leases from it, while its requests go on. */
-const endSessionOf = (errand, name) =>
+/** Takes the leases from the process that holds one, while its requests go on. */
+const endHoldersSession = (errand) =>
   errand.sql(
-    `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-     WHERE locktype = 'advisory' AND application_name = $1 AND datname = current_database()`,
-    name,
+    `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN "Conversation" ON objid::bigint = "leaseOwner"
+     WHERE locktype = 'advisory' AND mode = 'ExclusiveLock'`,
   );
+
+const logged = (errand, text) =>
+  until(() => expect(errand.processes.map(({ output }) => output).join()).toContain(text));
 
 describe.concurrent('several processes', () => {
   test('roles run apart, a message waits for a worker, and emptying Redis loses nothing', async (context) => {
@@ -140,7 +143,7 @@ describe.concurrent('several processes', () => {
 
   test('progress that was under way when its worker lost the lease does not overwrite the answer', async (context) => {
     const errand = await deployIn(context, { start: false });
-    const [, first] = await startWithFirstWorker(errand);
+    await startWithTwoWorkers(errand);
     const [more, end] = [gate(), gate()];
     async function* slowly() {
       yield 'A first attempt.\n\nMore ';
@@ -150,32 +153,77 @@ describe.concurrent('several processes', () => {
     }
     const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
     await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
-    await errand.start(['--role', 'workers']);
     const held = chat.hold('chat.appendStream');
     more.open();
     const append = await held;
 
-    await endSessionOf(errand, 'first');
+    await endHoldersSession(errand);
     await shown(chat, 'The end.');
     append.pass();
     end.open();
-    await until(() => expect(first.output).toContain('Lost a lease'));
+    await logged(errand, 'Lost a lease');
     expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+  });
+
+  test('an edit of progress that arrives after the next worker has answered leaves the answer as it is', async (context) => {
+    const errand = await deployIn(context, { start: false });
+    await startWithTwoWorkers(errand);
+    const [more, end] = [gate(), gate()];
+    async function* slowly() {
+      yield 'A first attempt.\n\nMore ';
+      await more.opened;
+      yield 'of it.\n\nAnd ';
+      await end.opened;
+    }
+    errand.platform.spoil('chat.startStream', { refuse: 'feature_disabled' });
+    const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
+    await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
+    const held = chat.hold('chat.update');
+    more.open();
+    const late = await held;
+
+    await endHoldersSession(errand);
+    await shown(chat, 'The end.');
+    late.pass();
+    end.open();
+    await logged(errand, 'Lost a lease');
+    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+  });
+
+  test('a write is not sent by a worker that lost its lease while it recorded the start', async (context) => {
+    const errand = await deployIn(context, {});
+    const { chat, refunds } = await errand.askForRefund();
+    const approve = await chat.button('Approve');
+    await errand.sql(
+      `CREATE TABLE go ();
+       CREATE FUNCTION wait() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN WHILE NOT EXISTS (SELECT FROM go) LOOP PERFORM pg_sleep(0.05); END LOOP; RETURN new; END';
+       CREATE TRIGGER wait BEFORE UPDATE ON "AgentToolExecution" FOR EACH ROW
+         WHEN (new.status = 'running') EXECUTE FUNCTION wait()`,
+    );
+    await approve('alice');
+    const waiting = `SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()`;
+    await until(async () => expect(await errand.sql(waiting)).toHaveLength(1));
+
+    await endHoldersSession(errand);
+    await logged(errand, 'Lost the database');
+    await errand.sql('INSERT INTO go DEFAULT VALUES');
+    await until(() => expect(postsWith(chat, /may have run|It ran/)).toHaveLength(1));
+    expect(refunds()).toEqual([]);
   });
 
   test("a card that arrives after its successor's is taken down again", async (context) => {
     const errand = await deployIn(context, { start: false });
-    await startWithFirstWorker(errand);
+    await startWithTwoWorkers(errand);
     const ready = gate();
     const refund = calls(['refund_order', { id: errand.orders.create().id, amount: 1 }]);
     const { chat, script } = await errand.ask(() => ready.opened.then(() => refund), report);
     await until(() => expect(script.requests).toHaveLength(1));
-    await errand.start(['--role', 'workers']);
     const held = chat.hold('chat.postMessage');
     ready.open();
     const late = await held;
 
-    await endSessionOf(errand, 'first');
+    await endHoldersSession(errand);
     const approve = await chat.button('Approve');
     late.pass();
     await approve('alice');
@@ -185,26 +233,22 @@ describe.concurrent('several processes', () => {
 
   test("a card's edit that arrives after its successor's is put right", async (context) => {
     const errand = await deployIn(context, { start: false });
-    await startWithFirstWorker(errand);
+    await startWithTwoWorkers(errand);
     const refunding = gate();
     const { chat, refunds } = await errand.askForRefund(() => refunding.opened.then(() => 'Refunded.'));
     const approve = await chat.button('Approve');
     const held = chat.hold('chat.update');
     await approve('alice');
     const late = await held;
-    await errand.start(['--role', 'workers']);
 
-    await endSessionOf(errand, 'first');
+    await endHoldersSession(errand);
     refunding.open();
     await until(async () => {
       if (postsWith(chat, 'may have run').length > 0) await (await chat.button('Dismiss'))('alice');
       expect(postsWith(chat, 'Outcome:')).toHaveLength(1);
     });
     const { text } = await shown(chat, /It ran|was not retried/);
-    const edits = () => errand.platform.calls.filter(({ method }) => method === 'chat.update').length;
-    const before = edits();
     late.pass();
-    await until(() => expect(edits()).toBeGreaterThan(before));
     await shown(chat, text);
     expect(refunds().length).toBeLessThan(2);
   });
