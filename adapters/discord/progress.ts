@@ -42,11 +42,12 @@ export function createProgress(posts: Posts): Progress {
       }
       if (post) {
         await posts.edit(post, { content });
+        if (!onScreen?.shown.post) await remember({ post });
       } else {
         await remember({ posting: true });
         post = await posts.create(to, { content }, key);
+        await remember({ post }, { isNew: true });
       }
-      if (!onScreen?.shown.post) await remember({ post });
       return { post, content };
     },
 

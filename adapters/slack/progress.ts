@@ -95,7 +95,7 @@ export function createProgress(slack: Slack) {
     shown = { ...shown, status: shown.status || Boolean(first), openingAt: Date.now() };
     await remember(shown);
     shown = { ...shown, ...(await open(to, soFar, shown.key, first)) };
-    await remember(shown);
+    await remember(shown, { isNew: true });
     return shown;
   }
 

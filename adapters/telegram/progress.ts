@@ -54,7 +54,7 @@ export function createProgress(client: Client): ProgressDisplay<Shown> {
     );
     if (!sent) return { form: 'typing' };
     const shown: Shown = { form: 'message', message: toMessageRef(to.chat, sent.message_id) };
-    await remember(shown);
+    await remember(shown, { isNew: true });
     return shown;
   }
 

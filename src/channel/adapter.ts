@@ -123,8 +123,8 @@ export interface ProgressDisplay<Shown extends Json = Json> {
 export type Display<Shown> = {
   key: string;
   onScreen?: OnScreen<Shown>;
-  /** Ends with `checkLease`. */
-  remember(shown: Shown): Promise<void>;
+  /** Ends with `checkLease`. A message that `isNew` is cleared again if another worker has the turn by now. */
+  remember(shown: Shown, options?: { isNew: boolean }): Promise<void>;
   /** Throws once another worker may have made the message an answer. Call it between any wait and a write. */
   checkLease(): void;
 };

@@ -1,4 +1,4 @@
-import { checkLease, type Lease } from '../conversation/lease.ts';
+import { checkLease, type Lease, LeaseLost } from '../conversation/lease.ts';
 import { saveProgress, saveTurn } from '../conversation/save-turn.ts';
 import type { Turn } from '../conversation/turn.ts';
 import { adapterFor, type Core } from '../core.ts';
@@ -53,10 +53,14 @@ export function showProgress(core: Core, lease: Lease, turn: Turn, soFar: () => 
   let updating: Promise<void> | undefined;
   let timer = display && setTimeout(tick, QUIET_MS);
 
-  async function remember(shown: Json) {
+  async function remember(shown: Json, { isNew = false } = {}) {
     onScreen = { shown, stale: true };
     turn.progress = shown;
-    await saveProgress(lease, turn);
+    await saveProgress(lease, turn).catch(async (error) => {
+      // The next worker may have looked for it before it arrived.
+      if (isNew && error instanceof LeaseLost) await display?.clear(to, { shown, stale: false });
+      throw error;
+    });
     checkLease(lease);
   }
 

@@ -190,6 +190,28 @@ describe.concurrent('several processes', () => {
     expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
   });
 
+  test('progress that opens after the next worker has answered is taken down again', async (context) => {
+    const errand = await deployIn(context, { start: false });
+    await startWithTwoWorkers(errand);
+    const [ready, end] = [gate(), gate()];
+    async function* slowly() {
+      await ready.opened;
+      yield 'A first attempt.\n\nMore ';
+      await end.opened;
+    }
+    const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
+    const held = chat.hold('chat.startStream');
+    ready.open();
+    const late = await held;
+
+    await endHoldersSession(errand);
+    await shown(chat, 'The end.');
+    late.pass();
+    end.open();
+    await logged(errand, 'Lost a lease');
+    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+  });
+
   test('a write is not sent by a worker that lost its lease while it recorded the start', async (context) => {
     const errand = await deployIn(context, {});
     const { chat, refunds } = await errand.askForRefund();
