@@ -95,6 +95,8 @@ export function createAttendant(core: Core): Attendant {
     try {
       while (visit.again && !draining) {
         visit.again = false;
+        // The claim reads which turns are stopped, and a Retry may have lifted a stop that was heard earlier.
+        visit.stops.clear();
         const presence = core.session.presence();
         const lease = presence.isAlive() ? await claim(core, presence, conversation) : undefined;
         if (!lease) continue;

@@ -119,6 +119,22 @@ describe.concurrent('"stop"', () => {
     await stopWhileAsking(chat);
     expect(postsWith(chat, 'Stopped.')).toHaveLength(1);
   });
+
+  test("is lifted by a later Retry, even if both come during someone else's turn", async () => {
+    const { chat, refunds } = await errand.askForRefund((_args, { dropConnection }) => {
+      if (refunds().length === 1) return new Promise(dropConnection);
+    });
+    await (await chat.button('Approve'))('alice');
+    const retry = await chat.button('Retry');
+    const slow = gate();
+    const bobs = errand.model.script(() => slow.opened.then(() => 'Done.'));
+    await chat.say('bob', bobs.cue, { mention: 'bot' });
+    await until(() => expect(bobs.requests).toHaveLength(1));
+    await chat.say('alice', 'stop', { mention: 'bot' });
+    await retry('alice');
+    slow.open();
+    expect((await shown(chat, /Outcome:|not retried/)).text).toContain('Refunded 40');
+  });
 });
 
 describe.concurrent('a tool call', () => {
