@@ -4,41 +4,28 @@ import { escapeMarkdown } from '../markdown/escape.ts';
 import { clean } from '../store/clean.ts';
 import { exclusively } from '../store/exclusively.ts';
 import { cut } from '../support/text.ts';
-import { pause } from '../support/time.ts';
 import { describeSource } from './describe.ts';
 import { readSource } from './read-source.ts';
 import { askForReading, KNOWLEDGE_CHANGED, listSources } from './sources.ts';
 
 const MAX_WARNINGS = 5;
 const MAX_PROBLEM_CHARACTERS = 400;
-const LOOK_AGAIN_MS = 100;
 
 const lockOf = (id: number) => `knowledge:${id}`;
-/** A session may take its own lock twice, so this keeps one process from reading a source twice at once. */
-const inProgress = new Set<number>();
 
 /** Reads a source if it is due and nobody else is reading it. Says whether it had the turn. */
 export async function ingestIfFree(core: Core, id: number, signal: AbortSignal): Promise<boolean> {
-  if (inProgress.has(id)) return false;
-  inProgress.add(id);
-  try {
-    const lock = await core.session.tryLock(lockOf(id));
-    if (lock) await ingest(core, id, AbortSignal.any([signal, lock.lost])).finally(lock.unlock);
-    return lock !== undefined;
-  } finally {
-    inProgress.delete(id);
-  }
+  const lock = await core.session.tryLock(lockOf(id));
+  if (lock) await ingest(core, id, AbortSignal.any([signal, lock.lost])).finally(lock.unlock);
+  return lock !== undefined;
 }
 
-/** Reads a source in this process, after any other that is reading it. It becomes due only under the lock. */
-export async function ingestHere(core: Core, id: number): Promise<void> {
-  while (inProgress.has(id)) await pause(LOOK_AGAIN_MS);
-  inProgress.add(id);
-  await exclusively(core, lockOf(id), new AbortController().signal, async (signal) => {
+/** Reads a source in this process, after anyone else who is reading it. It becomes due only under the lock. */
+export const ingestHere = (core: Core, id: number): Promise<void> =>
+  exclusively(core, lockOf(id), new AbortController().signal, async (signal) => {
     await askForReading(core, id);
     await ingest(core, id, signal);
-  }).finally(() => inProgress.delete(id));
-}
+  });
 
 /** The source stays due until the last statement, so after a crash or an outage it is read again. */
 async function ingest(core: Core, id: number, signal: AbortSignal): Promise<void> {

@@ -25,7 +25,7 @@ export interface Session extends Signals {
   presence(): Presence;
   /** Lets every process see that this one plays `role`. */
   announce(role: string): Promise<void>;
-  /** Takes the lock if it is free. `lost` aborts when the connection that holds it ends. */
+  /** Takes the lock if nobody has it, in this process or another. `lost` aborts when the connection that holds it ends. */
   tryLock(name: string): Promise<{ lost: AbortSignal; unlock(): Promise<void> } | undefined>;
   close(): Promise<void>;
 }
@@ -33,6 +33,8 @@ export interface Session extends Signals {
 export async function openSession(url: string, log: Log): Promise<Session> {
   const topics = new EventEmitter().setMaxListeners(0);
   const roles = new Set<string>();
+  /** PostgreSQL gives a session its own lock as often as it asks. */
+  const locked = new Set<string>();
   const closing = new AbortController();
   const holdRole = (client: pg.Client, role: string) =>
     client.query('SELECT pg_advisory_lock_shared($1, hashtext($2))', [LOCKS.role, role]);
@@ -99,10 +101,12 @@ export async function openSession(url: string, log: Log): Promise<Session> {
       const key = [LOCKS.exclusive, name];
       const { rows } = await client.query('SELECT pg_try_advisory_lock($1, hashtext($2)) AS won', key);
       if (!rows[0].won) return undefined;
-      const unlock = async () => {
+      const giveBack = async () => {
         if (!ended.signal.aborted) await client.query('SELECT pg_advisory_unlock($1, hashtext($2))', key);
       };
-      return { lost: ended.signal, unlock };
+      if (locked.has(name)) return void (await giveBack());
+      locked.add(name);
+      return { lost: ended.signal, unlock: () => giveBack().finally(() => locked.delete(name)) };
     },
     async send(topic, payload = '') {
       await link.client.query(`SELECT pg_notify('errand', $1)`, [JSON.stringify([topic, payload])]);
