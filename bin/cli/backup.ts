@@ -3,13 +3,13 @@ import { openCore } from '../../src/open-core.ts';
 import { backUp } from '../../src/operations/backup/dump.ts';
 import { type Manifest, verifyBackup } from '../../src/operations/backup/file.ts';
 import { restoreInto } from '../../src/operations/backup/restore.ts';
-import { counted } from '../../src/reports/format.ts';
 import type { Environment } from '../../src/settings/environment.ts';
 import { connect } from '../../src/store/cluster/connect.ts';
 import { readIfPresent, secretKeyFile } from '../../src/store/cluster/data-dir.ts';
 import { openStorage } from '../../src/store/storage.ts';
 import { createVault, type Vault } from '../../src/store/vault.ts';
 import { messageOf, UserError } from '../../src/support/errors.ts';
+import { counted } from '../../src/support/text.ts';
 import { utcMinute } from '../../src/support/time.ts';
 import type { Process } from './process.ts';
 

@@ -5,12 +5,11 @@ import { type Button, CARD_LIMITS, type Field, type Reply } from '../channel/con
 import type { Action, Caller } from '../commands/action.ts';
 import { say } from '../commands/reply.ts';
 import { UserError } from '../support/errors.ts';
-import { cut } from '../support/text.ts';
+import { counted, cut } from '../support/text.ts';
 import { NO_TOOLS } from '../tools/bot-tools.ts';
 import { catalogueOf } from './catalogue.ts';
 import { isOn, setTool, switchTools } from './changes/tools.ts';
 import { card, change, stepState } from './steps.ts';
-import { counted } from './wording.ts';
 
 /** As much as the smallest native form holds. */
 const TOOLS_PER_FIELD = 25;

@@ -15,12 +15,12 @@ import { codeBlock } from '../markdown/escape.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
-import { cut } from '../support/text.ts';
+import { counted, cut } from '../support/text.ts';
 import { splitToolId } from '../tools/ids.ts';
 import type { ToolChange } from '../tools/tool.ts';
 import { listedTools } from './catalogue.ts';
 import { HOUR_MS, stepState } from './steps.ts';
-import { codes, counted } from './wording.ts';
+import { codes } from './wording.ts';
 
 /** A longer difference comes as a file. */
 const MAX_INLINE_CHARS = 3000;

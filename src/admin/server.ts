@@ -4,6 +4,7 @@ import type { Action, Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { question, say } from '../commands/reply.ts';
 import type { ServerSettings } from '../settings/schema.ts';
+import { counted } from '../support/text.ts';
 import { splitToolId } from '../tools/ids.ts';
 import { SignInNeeded } from '../tools/tool.ts';
 import { botOrMain, suggestBots } from './bot-argument.ts';
@@ -24,7 +25,7 @@ import {
   yesOrNo,
 } from './setting.ts';
 import { change, stepState } from './steps.ts';
-import { code, counted } from './wording.ts';
+import { code } from './wording.ts';
 
 const server = z.string().describe('The server');
 const suggest = { server: async ({ settings }: Caller) => Object.keys(settings.servers) };

@@ -4,7 +4,7 @@ import type { Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import { UserError } from '../support/errors.ts';
-import { cut } from '../support/text.ts';
+import { counted, cut } from '../support/text.ts';
 import { overlaid, wildcardOf } from '../tools/ids.ts';
 import { botOrMain as bot, suggestBots } from './bot-argument.ts';
 import { type ListedTool, listedTools, toolIds, toolsNamed } from './catalogue.ts';
@@ -13,7 +13,7 @@ import { isOn, setTool, switchTools, type ToolDocument } from './changes/tools.t
 import { itemsOf } from './names.ts';
 import { AUDIENCE, describeTable, PROSE, setter, settingArguments, TIME, YES_NO } from './setting.ts';
 import { change } from './steps.ts';
-import { code, codes, counted, shown } from './wording.ts';
+import { code, codes, shown } from './wording.ts';
 
 const MAX_LISTED = 40;
 const MAX_VALUE_CHARS = 120;

@@ -3,8 +3,6 @@ export const code = (text: string): string => `\`${text.replace(/[`\n]/g, "'")}\
 
 export const codes = (items: string[]): string => items.map(code).join(', ');
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 /** A setting's value on one line. */
 export function shown(value: unknown): string {
   if (Array.isArray(value))

@@ -8,6 +8,7 @@ import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
 import { statement } from '../store/database.ts';
 import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 import { begin } from './begin.ts';
 import { passagesAsAnswer, sourcesOf } from './citations.ts';
 import { directAnswer, directStep } from './direct.ts';
@@ -77,7 +78,9 @@ async function converse(run: Run): Promise<void> {
     if (turn.message.call && turn.calls[0]) return finish(run, directAnswer(turn.calls[0]));
     if (wasTakenBack(turn)) return finish(run);
     if (turn.steps.length >= bot.maxSteps) {
-      throw new UserError(`I stopped after ${bot.maxSteps} steps without finishing. Tell me if I should go on.`);
+      throw new UserError(
+        `I stopped after ${counted(bot.maxSteps, 'step')} without finishing. Tell me if I should go on.`,
+      );
     }
 
     const step = turn.message.call ? directStep(run, turn.message.call) : await respond(run);

@@ -2,7 +2,7 @@ import { html } from 'hono/html';
 import { botNames } from '../admin/changes/bots.ts';
 import { botNamed } from '../agent/bots.ts';
 import type { Html } from '../http/page.ts';
-import { formatCount } from '../reports/format.ts';
+import { formatCount } from '../support/text.ts';
 import type { View, Visit } from './visit.ts';
 import { badge, switcher, table } from './widgets.ts';
 

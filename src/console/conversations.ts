@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { conversationFilter, describePlace, isPrivate, listConversations } from '../reports/conversations.ts';
-import { formatCount } from '../reports/format.ts';
+import { formatCount } from '../support/text.ts';
 import { linkTo, parseQuery, turnNumber, type View, type Visit } from './visit.ts';
 import { badge, empty, filters, more, person, table, time } from './widgets.ts';
 

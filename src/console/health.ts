@@ -1,7 +1,7 @@
 import type { Core } from '../core.ts';
-import { counted } from '../reports/format.ts';
 import type { Settings } from '../settings/schema.ts';
 import { statement } from '../store/database.ts';
+import { counted } from '../support/text.ts';
 import type { Tone } from './widgets.ts';
 
 export type Health = { name: string; state: string; tone: Tone; detail: string };

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { listSources, type Source } from '../knowledge/sources.ts';
-import { formatCount } from '../reports/format.ts';
+import { formatCount } from '../support/text.ts';
 import type { Visit } from './visit.ts';
 import { badge, empty, type Tone, table, time } from './widgets.ts';
 

@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
-import { formatCount, formatDuration } from '../reports/format.ts';
+import { formatDuration } from '../reports/format.ts';
 import { failuresOf, meanApprovalMsOf, readUsage, type Share, tokensOf, usageFilter } from '../reports/usage.ts';
+import { formatCount } from '../support/text.ts';
 import { budgetsPanel } from './budgets.ts';
 import { chart, type Measure } from './chart.ts';
 import { healthOf } from './health.ts';

@@ -2,7 +2,7 @@ import { html } from 'hono/html';
 import { reveal } from '../approvals/arguments.ts';
 import type { Approval, Vote } from '../approvals/call.ts';
 import type { TurnContext } from '../conversation/turn.ts';
-import { formatCount } from '../reports/format.ts';
+import { formatCount } from '../support/text.ts';
 import { transcriptLink } from './conversations.ts';
 import type { View, Visit } from './visit.ts';
 import { empty, json, person, statusBadge, table, time } from './widgets.ts';

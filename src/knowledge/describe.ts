@@ -1,10 +1,8 @@
 import { escapeMarkdown, inlineCode } from '../markdown/escape.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
+import { counted } from '../support/text.ts';
 import { originOf, type Passage } from './knowledge.ts';
 import type { Source } from './sources.ts';
-
-export const counted = (count: number, thing: string): string =>
-  `${count.toLocaleString('en')} ${thing}${count === 1 ? '' : 's'}`;
 
 function stateOf({ kind, state, progress, documents, passages, embedded, error }: Source, embeds: boolean): string {
   const thing = kind === 'web' ? 'page' : 'file';

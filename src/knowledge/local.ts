@@ -2,8 +2,8 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { checkFile, isReadable } from '../documents/read.ts';
 import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 import type { Contents, Item } from './contents.ts';
-import { counted } from './describe.ts';
 
 const MAX_FILES = 200_000;
 /** Hidden files hold keys and settings, and Word leaves `~$` files beside open documents. */

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 import { type Contents, inHand } from './contents.ts';
-import { counted } from './describe.ts';
 import type { Download } from './download.ts';
 import { pageLimitOf, withoutPageLimit } from './location.ts';
 import { readSitemap, type Sitemap } from './sitemap.ts';

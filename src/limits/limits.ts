@@ -4,9 +4,9 @@ import type { Message, PersonId } from '../channel/message.ts';
 import { notify, plainAnswer } from '../channel/outbox.ts';
 import type { Core } from '../core.ts';
 import { sentenceToMarkdown } from '../markdown/sentence.ts';
-import { counted } from '../reports/format.ts';
 import { DEFAULT_BOT, type Settings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 import { utcMinute } from '../support/time.ts';
 import { endOfDay, endOfMonth } from './periods.ts';
 

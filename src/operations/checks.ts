@@ -1,12 +1,13 @@
 // What `errand doctor` tries. Each check says what it found, or throws what is wrong together with the fix.
+
 import { diagnose } from '../agent/model-failure.ts';
 import type { Models } from '../agent/models.ts';
 import type { Core } from '../core.ts';
 import { explainFailure } from '../net/failure.ts';
 import { openQueues } from '../queue/queue.ts';
-import { counted } from '../reports/format.ts';
 import type { BotSettings, ServerSettings } from '../settings/schema.ts';
 import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 import { pause } from '../support/time.ts';
 import { prepareEcho } from './echo.ts';
 

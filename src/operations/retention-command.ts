@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
-import { counted } from '../reports/format.ts';
 import { UserError } from '../support/errors.ts';
+import { counted } from '../support/text.ts';
 
 const SETTING_OF = { conversations: 'conversationDays', audit: 'auditDays' } as const;
 

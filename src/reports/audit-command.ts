@@ -7,12 +7,12 @@ import type { Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import { escapeMarkdown, inlineCode } from '../markdown/escape.ts';
-import { cut } from '../support/text.ts';
+import { counted, cut } from '../support/text.ts';
 import { utcMinute } from '../support/time.ts';
 import { type AuditFilter, type AuditRecord, auditFilter, readAudit } from './audit.ts';
 import { describeDecision } from './decision.ts';
 import { type ExportFormat, exportAudit, exportFormat, MEDIA_TYPES } from './export.ts';
-import { counted, describePerson, describeStatus } from './format.ts';
+import { describePerson, describeStatus } from './format.ts';
 import { listing } from './listing.ts';
 
 const LISTED = 10;

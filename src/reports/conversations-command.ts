@@ -4,6 +4,7 @@ import { reveal } from '../approvals/arguments.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import { escapeMarkdown, inlineCode } from '../markdown/escape.ts';
+import { counted } from '../support/text.ts';
 import { utcMinute } from '../support/time.ts';
 import {
   type ConversationSummary,
@@ -12,7 +13,7 @@ import {
   isPrivate,
   listConversations,
 } from './conversations.ts';
-import { counted, describePerson, describeStatus } from './format.ts';
+import { describePerson, describeStatus } from './format.ts';
 import { listing } from './listing.ts';
 import { type Exchange, openTranscript, type Transcript, type TranscriptAction } from './transcript.ts';
 

@@ -1,10 +1,5 @@
 import type { CallStatus } from '../store/generated/enums.ts';
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
-
-export const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`;

@@ -3,7 +3,8 @@ import { suggestBots } from '../admin/bot-argument.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import { escapeMarkdown } from '../markdown/escape.ts';
-import { counted, describePerson, formatCount, formatDuration } from './format.ts';
+import { counted, formatCount } from '../support/text.ts';
+import { describePerson, formatDuration } from './format.ts';
 import { listing } from './listing.ts';
 import { meanApprovalMsOf, readUsage, type Totals, tokensOf, usageFilter } from './usage.ts';
 

@@ -1,8 +1,7 @@
 import type { z } from 'zod';
-import { counted } from '../reports/format.ts';
 import { UserError } from '../support/errors.ts';
 import { isObject } from '../support/json.ts';
-import { didYouMean } from '../support/text.ts';
+import { counted, didYouMean } from '../support/text.ts';
 import { contradictionsIn } from './contradictions.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 

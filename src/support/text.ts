@@ -16,3 +16,8 @@ export function didYouMean(typed: string, known: string[]): string {
 /** Replaces each `{{name}}` with its value, or with nothing. */
 export const fillIn = (template: string, values: Record<string, unknown>): string =>
   template.replace(/\{\{\s*([\w-]+)\s*\}\}/g, (_, name) => (Object.hasOwn(values, name) ? String(values[name]) : ''));
+
+export const formatCount = (count: number): string => count.toLocaleString('en-US');
+
+export const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
