@@ -1,3 +1,4 @@
+import { numberIn } from '../commands/number.ts';
 import type { Conditions } from '../settings/rules.ts';
 import { UserError } from '../support/errors.ts';
 import type { Json, JsonObject } from '../support/json.ts';
@@ -39,7 +40,10 @@ function valueAt(args: JsonObject, path: string): Json | undefined {
 }
 
 const SIGNS = { gte: '>=', lte: '<=', ne: '!=', gt: '>', lt: '<', eq: '=' } as const;
-const CONDITION = /\s*([\w.-]+)\s*(>=|<=|!=|>|<|==?|≥|≤)\s*("[^"]*"|[^\s"]+?)(?:\s*,\s+|\s+and\s+|,?\s+|,?$)/y;
+/** A bare value holds no sign, comma or quote, so that `=>100` or `EUR,USD` is not taken for text that nothing equals. */
+const CONDITION =
+  /\s*([\w.-]+)\s*(>=|<=|!=|>|<|==?|≥|≤)\s*(["“”„«][^"“”»]*["“”»]|['‘][^'’]*['’]|(?!['‘])[^\s"“”„«<>=,;]+)(?:\s*,\s+|\s+and\s+|,?\s+|,?$)/y;
+const QUOTED = /^["“”„«'‘]/;
 const ALIASES: Record<string, string> = { '==': '=', '≥': '>=', '≤': '<=' };
 
 /** Reads `amount>100 currency=EUR|USD`. Quotes make a value text. */
@@ -50,25 +54,24 @@ export function parseConditions(text: string): Conditions {
     const [, path = '', sign = '', written = ''] = pattern.exec(text) ?? [];
     if (!path)
       throw new UserError(
-        `I cannot read "${text.slice(at).trim()}". Write conditions like \`amount>100 currency=EUR\`.`,
+        `I cannot read "${text.slice(at).trim()}". Write conditions like \`amount>=2000 currency=EUR|USD\`.`,
       );
     const [test] = Object.entries(SIGNS).find(([, known]) => known === (ALIASES[sign] ?? sign)) ?? [];
-    const values = written.startsWith('"') ? [written.slice(1, -1)] : written.split('|').map(parseOperand);
+    const values = QUOTED.test(written) ? [written.slice(1, -1)] : written.split('|').map(parseOperand);
     const isOrder = test !== 'eq' && test !== 'ne';
     if ((isOrder && typeof values[0] !== 'number') || (values.length > 1 && test !== 'eq')) {
       throw new UserError(`In "${path}${sign}${written}", write one plain number or value, like 2000 or 19.5.`);
     }
-    conditions[path] = {
-      ...conditions[path],
-      ...(values.length > 1 ? { in: values } : { [test as string]: values[0] }),
-    };
+    const [key, operand] = values.length > 1 ? ['in', values] : [test as string, values[0]];
+    if (key in (conditions[path] ?? {})) throw new UserError(`Write "${path}${sign}" only once. Only one would count.`);
+    conditions[path] = { ...conditions[path], [key]: operand };
   }
   return conditions;
 }
 
 function parseOperand(text: string): string | number | boolean {
   if (text === 'true' || text === 'false') return text === 'true';
-  return /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? Number(text) : text;
+  return numberIn(text) ?? text;
 }
 
 export const describeConditions = (conditions: Conditions = {}): string =>

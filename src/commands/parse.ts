@@ -3,15 +3,16 @@ import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/text.ts';
 import { type Command, familiesOf, summaryOf, usageOf } from './command.ts';
 
-/** `name=value` or a bare value. Quotes hold spaces together, also the curly ones that phones type. */
-const WORD = /(?:([^\s="'“‘]+)=)?(?:["“”]((?:\\.|[^"“”\\])*)["“”]|['‘]([^'’]*)['’]|(\S+))/gs;
+/** `name=value` or a bare value. Quotes hold spaces together, also the kinds that phones type. An apostrophe ends none. */
+const WORD =
+  /(?:([^\s="'“‘„«]+)=)?(?:["“”„]((?:\\.|[^"“”\\])*)["“”]|['‘]((?:[^'’]|['’](?=\w))*)['’]|«([^»]*)»|(\S+))/gs;
 
 export type Word = { name?: string; value: string; quoted: boolean; at: number };
 
 export const wordsOf = (text: string): Word[] =>
-  [...text.matchAll(WORD)].map(({ 1: name, 2: double, 3: single, 4: bare, index }) => ({
+  [...text.matchAll(WORD)].map(({ 1: name, 2: double, 3: single, 4: angled, 5: bare, index }) => ({
     name,
-    value: double?.replace(/\\(["“”\\])/g, '$1') ?? single ?? bare ?? '',
+    value: double?.replace(/\\(["“”\\])/g, '$1') ?? single ?? angled?.trim() ?? bare ?? '',
     quoted: bare === undefined,
     at: index,
   }));

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../support/errors.ts';
 import { isObject, type Json, type JsonObject } from '../support/json.ts';
 import { cut } from '../support/text.ts';
 import type { Tool } from '../tools/tool.ts';
+import { exact, numberIn } from './number.ts';
 import { wordsOf } from './parse.ts';
 
 const MAX_FIELDS = 20;
@@ -14,12 +15,18 @@ const propertiesOf = ({ offer: { inputSchema } }: Tool) =>
 export const usageOf = (tool: Tool) =>
   `Usage: \`${['/errand run', tool.id, ...Object.keys(propertiesOf(tool)).map((name) => `${name}=…`)].join(' ')}\``;
 
+/** Phones curl quotes. */
+const readJson = (typed: string): Json =>
+  JSON.parse(typed.includes('"') ? typed : typed.replace(/[“”„]/g, '"'), (_name, value) =>
+    typeof value === 'number' ? exact(value) : value,
+  );
+
 export function parseJson(typed: string): JsonObject {
   let value: unknown;
   try {
-    // Phones curl quotes.
-    value = JSON.parse(typed.includes('"') ? typed : typed.replace(/[“”]/g, '"'));
+    value = readJson(typed);
   } catch (error) {
+    if (error instanceof UserError) throw error;
     throw new UserError(`The arguments are not valid JSON: ${messageOf(error)}`);
   }
   if (!isObject(value)) throw new UserError('Write the arguments as a JSON object, in curly brackets.');
@@ -50,8 +57,9 @@ function takesText(schema: Json | undefined): boolean {
 
 function parseValue(text: string): Json {
   try {
-    return JSON.parse(text);
-  } catch {
+    return numberIn(text) ?? readJson(text);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
     return text;
   }
 }

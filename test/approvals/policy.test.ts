@@ -130,6 +130,24 @@ test('conditions are read as people type them, and a doubtful number is refused'
     expect(() => parseConditions(typed)).toThrow(/[Ww]rite/);
 });
 
+test.for(['"New York"', '“New York”', '„New York“', '«New York»', "'New York'", '‘New York’'])(
+  'the quotes of %s are no part of the value',
+  (value) => expect(parseConditions(`city=${value}, n=1`)).toEqual({ city: { eq: 'New York' }, n: { eq: 1 } }),
+);
+
+test.for([
+  ['amount=>100', 'cannot read'],
+  ['currency!==EUR', 'cannot read'],
+  ['currency=EUR,USD', 'cannot read'],
+  ['currency=EUR,amount>100', 'cannot read'],
+  ['currency=“EUR', 'cannot read'],
+  ['currency!=EUR currency!=USD', 'only once'],
+  ['amount>2.000', 'Write 2000, or 2.0000'],
+  ['user=1234567890123456789', 'would be rounded'],
+])('%s is refused rather than read as another condition', ([typed, reason]) => {
+  expect(() => parseConditions(typed)).toThrow(reason);
+});
+
 test("a permission's terms need an end, which is the end of that day", () => {
   const saturday = new Date('2027-01-02T15:00Z');
   expect(parseTerms('amount<=50, 10 a day, until Friday', saturday)).toEqual({
