@@ -4,9 +4,9 @@ import { cut } from '../support/text.ts';
 
 type Field = NonNullable<CardSection['fields']>[number];
 
-/** Characters that hide or reorder text. Line breaks and tabs show as themselves, and emoji need their joiners. */
+/** Characters that hide or reorder text. Line breaks and tabs show as themselves, and emoji and Persian need their joiners. */
 const INVISIBLE =
-  /(?![\n\t]|(?<=\p{Extended_Pictographic}\ufe0f?)[\u200d\ufe0f])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
+  /(?![\n\t]|(?<=\p{Extended_Pictographic}[\ufe0f\p{EMod}]?)[\u200d\ufe0f]|\ufe0f\u20e3|(?<=\p{sc=Arabic})\u200c\p{sc=Arabic})[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
 const CUT_MARK = '… (cut)';
 const MAX_LABEL = 60;
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fieldsOf, fitFields, sizeOf } from '../../src/approvals/arguments.ts';
+import { fieldsOf, fitFields, reveal, sizeOf } from '../../src/approvals/arguments.ts';
 
 test('arguments always fit their card, and are said to be whole only when every one is shown', () => {
   const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ size: 'xlarge' }));
@@ -26,4 +26,10 @@ test('characters that hide or reorder text are spelled out, and emoji are left a
     ({ value }) => value,
   );
   expect(values).toEqual(['pay\\u{202e}001', 'a\\u{200b}b 👩‍💻', '" 1"', '""']);
+});
+
+test('joiners that spelling or an emoji needs are left alone, but not a run of them', () => {
+  const text = 'می\u200cخواهم 👩🏽\u200d💻 1\ufe0f\u20e3';
+  expect(reveal(text)).toBe(text);
+  expect(reveal('می\u200c\u200cخواهم')).toContain('\\u{200c}\\u{200c}');
 });
