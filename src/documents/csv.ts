@@ -16,8 +16,10 @@ export function parseCsv(source: string): Document {
     skipEmptyLines: 'greedy',
     transform: (cell) => cell.replace(/\s+/g, ' ').trim(),
   });
-  const unclosed = errors.find(({ code }) => code === 'MissingQuotes');
-  if (unclosed) throw new UserError(`a quote in row ${(unclosed.row ?? 0) + 1} is never closed.`);
+  // After a stray quote, the parser takes the rows up to the next one for a single cell.
+  const unclosed = errors.find(({ type }) => type === 'Quotes');
+  if (unclosed)
+    throw new UserError(`a quote in row ${(unclosed.row ?? 0) + 1} is never closed at the end of its cell.`);
 
   // Titles and notes may stand above the header, which is the first row to fill most of the columns.
   const width = data.reduce((widest, row) => Math.max(widest, filled(row).length), 0);

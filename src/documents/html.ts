@@ -9,6 +9,8 @@ const NOT_CONTENT = /^(script|style|template|noscript|svg|iframe|nav|select)$/;
 const PARAGRAPH = /^(p|pre|blockquote|table|ul|ol|dl|hr|section|article|aside|header|footer|main|figure|details)$/;
 const LINE = /^(div|br|li|tr|dt|dd|caption|figcaption|summary|address)$/;
 const CELL = /^t[dh]$/;
+const STRUCK = /^(s|del|strike)$/;
+const MAX_SPANNED_COLUMNS = 50;
 
 /** What a reader sees on the page, split at headings, without its menus. A table row becomes one line. */
 export function parseHtml(html: string): Document {
@@ -16,7 +18,16 @@ export function parseHtml(html: string): Document {
   const blocks = [block];
   let title = '';
   // What each open element is inside of.
-  const outside = { skipped: false, title: false, heading: false, pre: false, cell: false };
+  const outside = {
+    skipped: false,
+    title: false,
+    heading: false,
+    pre: false,
+    cell: false,
+    raised: false,
+    struck: false,
+    grid: newGrid(),
+  };
   const open: (typeof outside)[] = [];
   const inside = () => open.at(-1) ?? outside;
   // Space and markers wait for the next text, so that empty elements leave nothing behind.
@@ -35,7 +46,9 @@ export function parseHtml(html: string): Document {
     if (!words) return;
     const field = inside().heading ? 'heading' : 'text';
     if (block[field]) block[field] += marker ? gap || ' ' : gap;
-    block[field] += marker + words;
+    // Unmarked, ten to the sixth would read 106, and an old price would run into the new one.
+    const shown = inside().raised ? words.replace(/^[-−]?\d/, '^$&') : words;
+    block[field] += marker + (inside().struck ? `~~${shown}~~` : shown);
     gap = !inside().pre && /\s$/.test(text) ? ' ' : '';
     marker = '';
   }
@@ -49,8 +62,11 @@ export function parseHtml(html: string): Document {
       if (!skipped) {
         widenGap(tag);
         if (tag === 'li' && !parent.cell && !parent.heading) marker = '- ';
-        if (tag === 'tr') marker = '';
-        if (CELL.test(tag)) marker += '| ';
+        if (tag === 'tr') {
+          marker = '';
+          parent.grid.startRow();
+        }
+        if (CELL.test(tag)) marker += '| '.repeat(parent.grid.place(attributes));
         if (heading) {
           block = { level: Number(tag[1]), heading: '', text: '' };
           blocks.push(block);
@@ -63,6 +79,9 @@ export function parseHtml(html: string): Document {
         heading: heading || parent.heading,
         pre: tag === 'pre' || parent.pre,
         cell: CELL.test(tag) || (parent.cell && tag !== 'table'),
+        raised: tag === 'sup' || parent.raised,
+        struck: STRUCK.test(tag) || parent.struck,
+        grid: tag === 'table' ? newGrid() : parent.grid,
       });
     },
     ontext(text) {
@@ -77,4 +96,25 @@ export function parseHtml(html: string): Document {
     },
   }).end(html);
   return outline(blocks, title);
+}
+
+/** Follows a table's merged cells, so that the cells beside them stay under their own headers. */
+function newGrid() {
+  const takenUntilRow: number[] = [];
+  let row = 0;
+  let column = -1;
+  return {
+    startRow() {
+      row++;
+      column = -1;
+    },
+    /** How many columns the cell lies beyond the one before it. */
+    place({ rowspan, colspan }: Record<string, string>): number {
+      const before = column++;
+      while ((takenUntilRow[column] ?? 0) > row) column++;
+      const end = Math.min(column + (Number(colspan) || 1), MAX_SPANNED_COLUMNS);
+      for (let taken = column; taken < end; taken++) takenUntilRow[taken] = row + (Number(rowspan) || 1);
+      return column - before;
+    },
+  };
 }

@@ -73,6 +73,17 @@ test('HTML gives what a reader sees, without menus and scripts', async () => {
   });
 });
 
+test('raised and struck numbers do not run into their neighbours', async () => {
+  const page = '10<sup>6</sup> by the 1<sup>st</sup>, for <del>50</del><ins>60</ins>';
+  expect(await textOf('a.html', page)).toBe('10^6 by the 1st, for ~~50~~60');
+});
+
+test('the cells beside merged ones stay in their columns', async () => {
+  const page = `<table><tr><th>Region<th>Country<th>Fee<tr><td rowspan=2>EU<td>DE<td>5<tr><td>FR<td>6
+    <tr><td colspan=2>Others<td>9</table>`;
+  expect(await textOf('a.html', page)).toBe('| Region | Country | Fee\n| EU | DE | 5\n| | FR | 6\n| Others | | 9');
+});
+
 test.each([
   ['commas', 'Order,Note\nORD-1,"late, again"\nORD-2,\n'],
   ['semicolons and empty rows', 'Order;Note\r\n\r\nORD-1;late, again\r\n;\r\nORD-2;\r\n'],
@@ -97,6 +108,7 @@ test.each([
   ['huge.txt', new Uint8Array(MAX_DOCUMENT_BYTES + 1), 'it is larger than 25 MB'],
   ['deep.html', '<b>'.repeat(6000), 'its elements are nested more than'],
   ['open.csv', 'a,b\n1,"2\n3,4', 'a quote in row 2 is never closed'],
+  ['stray.tsv', 'a\tb\n"Big" TV\t1\nDesk\t"oak"', 'a quote in row 2 is never closed'],
 ])('%s is refused with the reason', async (name, content, reason) => {
   const error = await read(name, content).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(UserError);
