@@ -10,20 +10,23 @@ const parser = new MarkdownIt({ linkify: true, maxNesting: MAX_NESTING + 4 }).di
 parser.core.ruler.disable('linkify');
 parser.block.ruler.before('table', 'too_deep', keepDeepLine);
 parser.core.ruler.after('block', 'extra_cells', keepExtraCells);
+parser.core.ruler.after('inline', 'cell_breaks', breakCellLines);
 parser.validateLink = (url) => /^(?:https?:\/\/|mailto:)/i.test(url) && URL.canParse(url);
 parser.normalizeLink = (url) => url;
 parser.normalizeLinkText = (url) => url;
 
-// CommonMark expects a space beside a mark that touches punctuation, which Chinese, Japanese and Korean do not write.
 parser.inline.State = class extends parser.inline.State {
   override scanDelims(start: number, canSplitWord: boolean) {
     const run = super.scanDelims(start, canSplitWord);
     const before = this.src[start - 1] ?? ' ';
     const after = this.src[start + run.length] ?? ' ';
+    // CommonMark expects a space beside a mark that touches punctuation, which Chinese, Japanese and Korean do not write.
     if (canSplitWord && (CJK.test(before) || CJK.test(after))) {
       run.can_open ||= /\S/.test(after);
       run.can_close ||= /\S/.test(before);
     }
+    // As emphasis, 60*60*24 would read 606024.
+    if (/\d\d/.test(before + after)) run.can_open = run.can_close = false;
     return run;
   }
 };
@@ -58,7 +61,20 @@ function keepExtraCells({ src, tokens }: StateCore): void {
     const last = cells.at(-1);
     if (token.type !== 'tr_close' || !last) continue;
     const written = row.replace(/^[\s>]*\|?/, '').split(/(?<!\\)\|/);
-    const extra = written.slice(cells.length).filter((cell) => cell.trim());
-    if (extra.length > 0) last.content = [last.content, ...extra].join('|').trim();
+    const end = written.findLastIndex((cell) => cell.trim()) + 1;
+    if (end > cells.length)
+      last.content = written
+        .slice(cells.length - 1, end)
+        .join('|')
+        .replaceAll('\\|', '|')
+        .trim();
+  }
+}
+
+/** `<br>` is the only way to break a line in a cell. One in code or behind an escape is not in a text token yet. */
+function breakCellLines({ tokens }: StateCore): void {
+  for (const [index, { children }] of tokens.entries()) {
+    if (!children || !['td', 'th'].includes(tokens[index - 1]?.tag ?? '')) continue;
+    for (const child of children) if (child.type === 'text') child.content = child.content.replace(/<br ?\/?>/gi, '\n');
   }
 }

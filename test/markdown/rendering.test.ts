@@ -51,6 +51,19 @@ describe('text', () => {
     expect(commonMark.renderInline(slack('**注意：**请稍候')[0])).toBe('<strong>注意</strong>：请稍候');
   });
 
+  test('asterisks between digits are arithmetic', () => {
+    expect(telegram('60*60*24, 2**10 or 2**20: **86400** s')).toEqual(['60*60*24, 2**10 or 2**20: <b>86400</b> s']);
+  });
+
+  test('a cell breaks its line at <br>, unless that is code or escaped', () => {
+    const table = '| Tag | Use |\n|-|-|\n| `<br>` \\<br\\> | [a](https://example.com/)<br>b<BR />c |';
+    expect(toTerminalText(table)).toBe('Tag: <br> <br>\nUse: a (https://example.com/)\nb\nc');
+  });
+
+  test('bars in the last cell of a row all arrive', () => {
+    expect(toTerminalText('| A | B |\n|-|-|\n| or | `a || b \\| c` | |')).toContain('or  a || b | c');
+  });
+
   test('lists keep their numbers, nesting and check boxes', () => {
     expect(toTerminalText('3. a\n   - [x] b\n4. c\n\n> d')).toBe('3. a\n   • ☑ b\n4. c\n\n│ d');
   });
