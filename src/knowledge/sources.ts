@@ -61,12 +61,15 @@ export const listSources = ({ database, env }: Pick<Core, 'database' | 'env'>, b
   database.run(LIST, bot, env.ERRAND_EMBEDDING_MODEL);
 
 // One statement sees one version of the settings. Between two, a new page limit could pass for a removal.
+// It locks a bot before its sources, as the bot's deletion does.
 const MATCH_SETTINGS = statement(
   'match-sources',
   `WITH listed AS (
-     SELECT bot.key AS bot, location FROM "Settings", jsonb_each(document->'bots') bot,
-       jsonb_array_elements_text(bot.value->'knowledge') location
-     EXCEPT SELECT bot, location FROM "KnowledgeSource" WHERE kind <> 'upload'
+     SELECT bot, location FROM (
+       SELECT bot.key AS bot, location FROM "Settings", jsonb_each(document->'bots') bot,
+         jsonb_array_elements_text(bot.value->'knowledge') location
+       EXCEPT SELECT bot, location FROM "KnowledgeSource" WHERE kind <> 'upload'
+     ) missing JOIN "Bot" ON name = bot FOR KEY SHARE OF "Bot"
    ), relimited AS (
      UPDATE "KnowledgeSource" kept SET location = listed.location, asked = asked + 1 FROM listed WHERE id = (
        SELECT min(id) FROM "KnowledgeSource" source WHERE bot = listed.bot AND kind = 'web' AND NOT ${IS_WANTED}
@@ -77,8 +80,7 @@ const MATCH_SETTINGS = statement(
    ), added AS (
      INSERT INTO "KnowledgeSource" (bot, kind, location, asked)
      SELECT bot, CASE WHEN location ~* $1 THEN 'web' ELSE 'local' END, location, (location ~* $1)::int
-     FROM (TABLE listed EXCEPT SELECT bot, location FROM relimited) new JOIN "Bot" ON name = bot
-     ORDER BY location ON CONFLICT DO NOTHING
+     FROM (TABLE listed EXCEPT SELECT bot, location FROM relimited) new ORDER BY location ON CONFLICT DO NOTHING
    )
    SELECT FROM relimited`,
 );
