@@ -21,6 +21,9 @@ export type StoredTool = {
 /** Its tools are in the order of their names. */
 export type StoredServer = { protocol?: Protocol; problem?: string; tools: StoredTool[] };
 
+/** `before` is what was stored when the listing was asked for. */
+type Circumstances = { named(tool: string): boolean; lister: string; before: StoredServer };
+
 export type Catalogue = ReturnType<typeof createCatalogue>;
 
 const TOPIC = 'tools';
@@ -90,7 +93,8 @@ export function createCatalogue(database: Database, signals: Signals) {
     },
 
     /** Pins the first listing, and tools that are `named` as they first appear. Any other news waits beside the pins. */
-    async save(serverId: string, { protocol, definitions }: Listing, named: (tool: string) => boolean, lister: string) {
+    async save(serverId: string, { protocol, definitions }: Listing, { named, lister, before }: Circumstances) {
+      const known = new Set(before.tools.map(({ fingerprint }) => fingerprint));
       const differs = await database.prisma.$transaction(async ({ toolServer, toolDefinition, account }) => {
         // This locks the server's row, so two listings are saved one after the other.
         const { count } = await toolServer.updateMany({ where: { id: serverId }, data: { id: serverId } });
@@ -108,7 +112,11 @@ export function createCatalogue(database: Database, signals: Signals) {
           const definition = fresh.get(name);
           fresh.delete(name);
           if (!speaksFor(lister, row, Boolean(definition), listers)) continue;
-          const isSame = !definition || digest(definition) === digest(JSON.parse(row.latest));
+          // What was known before a slow listing began must not undo a change that another one has stored since.
+          const isSame =
+            !definition ||
+            known.has(digest(serverId, definition)) ||
+            digest(definition) === digest(JSON.parse(row.latest));
           const data = { listed: Boolean(definition), accepted: row.accepted || named(name), listedBy: lister };
           if (isSame && data.listed === row.listed && data.accepted === row.accepted && lister === row.listedBy)
             continue;

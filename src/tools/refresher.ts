@@ -71,13 +71,14 @@ export function createRefresher({ database, catalogue, log, settings: store, lis
   /** Lists a server's tools into the catalogue, and gives their number. */
   async function listFor(named: NamedServer, lister: string): Promise<number> {
     const { id, name } = named;
-    const listing = await list(named, lister, (await catalogue.load(id)).protocol);
+    const before = await catalogue.load(id);
+    const listing = await list(named, lister, before.protocol);
     // A process that only takes sign-ins watches no servers, and so was given no bots.
     const namers = watched.length > 0 ? bots : Object.values(store.known().bots);
     // An entry that switches a tool off is no sign that an admin trusts it.
     const isNamed = (tool: string) =>
       namers.some((bot) => `${name}/${tool}` in bot.tools && toolSettingsOf(bot, name, tool));
-    await catalogue.save(id, listing, isNamed, lister);
+    await catalogue.save(id, listing, { named: isNamed, lister, before });
     return listing.definitions.length;
   }
 

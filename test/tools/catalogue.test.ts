@@ -177,6 +177,29 @@ describe('pinning', () => {
     expect(await toolbox.changeOf('shop/a', settings)).toBeUndefined();
   });
 
+  test('a slow listing does not take back a change that another process saw meanwhile', async () => {
+    const tools = { a: tool() };
+    let isSlow = false;
+    const held = [];
+    const guard = (_request, response) => isSlow && held.push(response) > 0;
+    const servers = { shop: { url: (await serve({ era: 'rest-calls', tools, guard })).url } };
+    const [first, second] = [await start(servers), await start(servers)];
+    const old = await (await fetch(`${servers.shop.url}/tools/list`, { method: 'POST' })).text();
+    isSlow = true;
+    const listing = first.toolbox.refresh(first.settings);
+    await expect.poll(() => held).toHaveLength(1);
+    isSlow = false;
+    tools.a = tool('Changed');
+    await second.toolbox.refresh(second.settings);
+    held[0].setHeader('content-type', 'application/json').end(old);
+    expect(await listing).toEqual([]);
+    expect((await first.tool('a')).unreviewed).toBe(true);
+
+    tools.a = tool();
+    await first.toolbox.refresh(first.settings);
+    expect((await first.tool('a')).unreviewed).toBe(false);
+  });
+
   test('keys in another order are no change', async () => {
     const { tools, offered, relist } = await pinned();
     const before = await offered();
