@@ -86,6 +86,18 @@ test('nothing is handed over before the person confirms, or after they deny', as
   expect(Object.fromEntries(await page.reload())).toEqual({ error: 'access_denied', state: 'some state', iss: url });
 });
 
+test('of Sign in and Deny pressed at once, only one counts', async () => {
+  const { page } = await startSignIn(url);
+  const card = await command('alice', page.command);
+  const lock = await errand.lock('SELECT FROM "Note" FOR UPDATE');
+  const replies = Promise.all([card.click('Sign in'), card.click('Deny')]);
+  await lock.awaitedBy(2);
+  await lock.release();
+  const told = (await replies).map(({ text }) => text).join();
+  const isConfirmed = (await page.reload()).has('code');
+  expect([told.includes('Confirmed.'), told.includes('Denied.')]).toEqual([isConfirmed, !isConfirmed]);
+});
+
 test('a code is good once, with its own verifier, client and bot, and a replay ends its sign-in', async () => {
   async function confirmed() {
     const { page, provider } = await startSignIn(url);

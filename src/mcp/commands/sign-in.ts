@@ -7,11 +7,12 @@ import { question, say } from '../../commands/reply.ts';
 import { audit } from '../../store/audit.ts';
 import { UserError } from '../../support/errors.ts';
 import { utcMinute } from '../../support/time.ts';
-import { findRequest, saveRequest, spendShortCode } from '../oauth/requests.ts';
+import { askForVerdict, findRequest, recordVerdict, spendShortCode } from '../oauth/requests.ts';
 import { requireAudience } from '../visit.ts';
 
 const GUESSES = { allowed: 5, windowMs: 15 * 60_000 };
 const MAX_LISTED = 40;
+const NOT_WAITING = 'This sign-in is no longer waiting.';
 
 /** Counts the try first and takes it back when it was right, so that guesses sent together are all counted. */
 async function requestWithCode({ core, person }: Caller, code: string) {
@@ -39,7 +40,7 @@ const signIn = command({
       throw new UserError('Send this in your chat, which is where your approvals will go.');
     const { id, request } = await requestWithCode(caller, code);
     await requireAudience({ ...caller, botName: request.bot, bot: botNamed(caller.settings, request.bot) }, person);
-    await saveRequest(core, id, { ...request, person });
+    await askForVerdict(core, id, { ...request, person });
 
     const section = {
       title: 'Let this app act as you?',
@@ -60,9 +61,10 @@ const signIn = command({
 
 const decide: Action = async ({ core, person }, [id = '', answer]) => {
   const request = await findRequest(core, id);
-  if (!request || request.verdict) throw new UserError('This sign-in is no longer waiting.');
+  if (!request) throw new UserError(NOT_WAITING);
   if (request.person?.id !== person.id) throw new UserError('Only the person who sent the code can decide this.');
-  await saveRequest(core, id, { ...request, verdict: answer === 'yes' ? 'confirmed' : 'denied' });
+  const verdict = answer === 'yes' ? 'confirmed' : 'denied';
+  if (!(await recordVerdict(core, id, { ...request, verdict }))) throw new UserError(NOT_WAITING);
   if (answer !== 'yes') return say('Denied. The app gets no access.');
   return say('Confirmed. The page in your browser now returns to the app. `/errand mcp signins` lists your sign-ins.');
 };

@@ -29,12 +29,13 @@ export type Authorization = {
 export type SignInRequest = Authorization & { shortCode: string; person?: Person; verdict?: 'confirmed' | 'denied' };
 
 const requestNote = (id: string) => `mcp-request:${id}`;
+const undecidedNote = (id: string) => `mcp-undecided:${id}`;
 const codeNote = (shortCode: string) => `mcp-short-code:${hashOf(shortCode.toUpperCase().replace(/[^A-Z0-9]/g, ''))}`;
 const randomGroup = () => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 
 export const findRequest = ({ notes }: Core, id: string) => notes.get<SignInRequest>(requestNote(id));
 export const takeRequest = ({ notes }: Core, id: string) => notes.take<SignInRequest>(requestNote(id));
-export const saveRequest = ({ notes }: Core, id: string, request: SignInRequest) =>
+const saveRequest = ({ notes }: Core, id: string, request: SignInRequest) =>
   notes.set(requestNote(id), request, LIFETIME_MS);
 
 /** Returns the browser's ticket. The request's id is its hash, so what the chat sees of it cannot collect the sign-in. */
@@ -48,3 +49,15 @@ export async function openRequest(core: Core, authorization: Authorization): Pro
 
 /** Gives the id of the request with this code, once, so that nobody who sees the code being sent can use it too. */
 export const spendShortCode = ({ notes }: Core, shortCode: string) => notes.take<string>(codeNote(shortCode));
+
+export async function askForVerdict(core: Core, id: string, request: SignInRequest): Promise<void> {
+  await saveRequest(core, id, request);
+  await core.notes.set(undecidedNote(id), true, LIFETIME_MS);
+}
+
+/** Of several presses, only one is recorded. Says whether this was it. */
+export async function recordVerdict(core: Core, id: string, request: SignInRequest): Promise<boolean> {
+  if (!(await core.notes.take(undecidedNote(id)))) return false;
+  await saveRequest(core, id, request);
+  return true;
+}
