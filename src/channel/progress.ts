@@ -16,7 +16,7 @@ const QUIET_MS = 400;
 const PATIENCE_MS = 2000;
 
 export interface Progress {
-  /** Another worker began it, and an edit of theirs may still be on its way. So it must not become the answer. */
+  /** An earlier run of the turn began it, whose last edit may still be on its way. So it must not become the answer. */
   isInherited: boolean;
   /** There is something new to show. */
   changed(): void;
