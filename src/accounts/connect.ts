@@ -5,6 +5,7 @@ import type { Person, PersonId } from '../channel/message.ts';
 import type { Caller } from '../commands/action.ts';
 import type { Core } from '../core.ts';
 import { singleUseLinks } from '../http/links.ts';
+import { removedSince } from '../people/removals.ts';
 import type { Settings } from '../settings/schema.ts';
 import { audit } from '../store/audit.ts';
 import { statement } from '../store/database.ts';
@@ -15,7 +16,6 @@ import { type Grant, hasAccounts, isPersonal, ownerOf, SHARED } from './account.
 import { challengesOf } from './challenges.ts';
 import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB } from './keyring.ts';
-import { removedSince } from './removals.ts';
 
 export const KEY_VERB = 'account-key';
 

@@ -7,7 +7,6 @@ import { KEY_VERB } from './connect.ts';
 import { disconnect } from './disconnect.ts';
 import { CONNECT_VERB } from './keyring.ts';
 import { answerQuestion, REPLY_VERB, showQuestion } from './questions.ts';
-import { noteRemoval } from './removals.ts';
 import { rotateSecrets } from './rotate-command.ts';
 
 /** An account goes with its server's name and address, so that it does not come back if they do. */
@@ -39,7 +38,6 @@ export const accountsFeature: Feature = {
   },
 
   async removePerson(core, people) {
-    await noteRemoval(core, people);
     const { deleted, revoked } = await disconnect(core, people);
     const shared = await core.database.prisma.account.findMany({ where: { connectedBy: { in: people } } });
     const kept = serversIn(core.settings.known()).filter(({ id }) => shared.some(({ serverId }) => serverId === id));

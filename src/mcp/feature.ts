@@ -1,4 +1,3 @@
-import { noteRemoval } from '../accounts/removals.ts';
 import type { Feature } from '../feature.ts';
 import { speech } from './adapter.ts';
 import { keyCommand } from './commands/key.ts';
@@ -18,9 +17,7 @@ export const mcpFeature: Feature = {
     speech.on('unheard', (chat) => void session.send('mcp-speech', chat).catch(() => {}));
   },
 
-  async removePerson(core, accounts) {
-    const { prisma } = core.database;
-    await noteRemoval(core, accounts);
+  async removePerson({ database: { prisma } }, accounts) {
     const signIns = await prisma.mcpSignIn.deleteMany({ where: { person: { in: accounts } } });
     const keys = await prisma.mcpKey.deleteMany({ where: { createdBy: { in: accounts } } });
     return [`MCP sign-ins ended: ${signIns.count}`, `MCP keys that they made, revoked: ${keys.count}`];

@@ -4,6 +4,7 @@ import type { Core } from '../core.ts';
 import { audit } from '../store/audit.ts';
 import { UserError } from '../support/errors.ts';
 import { endOpenWork } from './open-work.ts';
+import { noteRemoval } from './removals.ts';
 import { takeRights } from './rights.ts';
 
 /** Without one, everyone is locked out of the chat commands. */
@@ -25,6 +26,7 @@ export async function removePerson(
     if (keepAnAdmin) requireOtherAdmin(document, accounts);
     receipt.push(...takeRights(document, accounts));
   });
+  await noteRemoval(core, accounts);
   for (const feature of core.features) receipt.push(...((await feature.removePerson?.(core, accounts)) ?? []));
   // After the features, whose schedules and tokens could start another turn.
   receipt.push(...(await endOpenWork(core, accounts)));

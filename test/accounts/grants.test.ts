@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { checkTicket, connect } from '../../src/accounts/connect.ts';
 import { accountsFeature } from '../../src/accounts/feature.ts';
 import { beginSignIn, finishSignIn } from '../../src/accounts/sign-in.ts';
+import { noteRemoval } from '../../src/people/removals.ts';
 import { requireServer } from '../../src/tools/server.ts';
 import { SignInNeeded } from '../../src/tools/tool.ts';
 import { signInAt, startProtectedServer } from '../fakes/oauth-server.ts';
@@ -52,6 +53,7 @@ describe('a grant', () => {
     await signIn('ann', 'test:leaver');
     const ticket = { serverId: named.id, owner: 'test:leaver', person: { id: 'test:leaver' }, issuedAt: Date.now() };
     expect(await checkTicket(core, ticket)).toEqual(named);
+    await noteRemoval(core, ['test:leaver']);
     expect(await accountsFeature.removePerson(core, ['test:leaver'])).toContainEqual(expect.stringContaining('1'));
     expect(await call('whoami', {}, { requester: 'test:leaver' })).toMatchObject({ status: 'waiting' });
     await expect(checkTicket(core, ticket)).rejects.toThrow('Ask again');

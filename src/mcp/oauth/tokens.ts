@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import OAuth2Server from '@node-oauth/oauth2-server';
-import { removedSince } from '../../accounts/removals.ts';
 import type { Person } from '../../channel/message.ts';
+import { removedSince } from '../../people/removals.ts';
 import { audit } from '../../store/audit.ts';
 import type { McpSignIn } from '../../store/generated/client.ts';
 import { hashOf, randomToken } from '../../support/token.ts';
