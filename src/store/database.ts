@@ -1,6 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import type { Log } from '../support/log.ts';
+import { useUtc } from './cluster/connect.ts';
 import { PrismaClient } from './generated/client.ts';
 
 /** SQL that is prepared once on each connection. For the path of every turn, and for what Prisma cannot say. */
@@ -25,6 +26,7 @@ export function openDatabase(url: string, log: Log): Database {
     max: CONNECTIONS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 0,
+    onConnect: useUtc,
   });
   pool.on('error', (error) => log.warn({ error }, 'Lost a database connection'));
   let prisma: PrismaClient | undefined;

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/store/cluster/connect.ts';
+import { openDatabase } from '../../src/store/database.ts';
 import { migrate, readMigrations } from '../../src/store/migrate.ts';
 import { openStorage } from '../../src/store/storage.ts';
 import { UserError } from '../../src/support/errors.ts';
@@ -68,3 +69,18 @@ test('a database of your own needs a well-formed key', async () => {
   await expect(open(url, '')).rejects.toThrow('DATABASE_URL needs ERRAND_SECRET_KEY');
   await expect(open(url, 'short')).rejects.toThrow('must be 64 hex digits');
 });
+
+test.each(["TimeZone = 'America/New_York'", "DateStyle = 'SQL, DMY'"])(
+  'times are written and read as they are in a database with %s',
+  async (setting) => {
+    const url = await after(`ALTER DATABASE THIS SET ${setting}`);
+    const database = openDatabase(url, createLog('silent'));
+    onTestFinished(database.close);
+    const expiresAt = new Date('2030-02-03T04:05:06Z');
+    const written = await database.prisma.note.create({ data: { key: 'key', value: '', expiresAt } });
+    const read = { name: 'read', text: 'SELECT "expiresAt" FROM "Note"' };
+    expect([written, ...(await database.run(read)), ...(await query(url, read.text))]).toMatchObject(
+      Array(3).fill({ expiresAt }),
+    );
+  },
+);
