@@ -36,14 +36,6 @@ const STORE_UNADDRESSED = statement<{ followsUp: boolean }>(
    SELECT "followsUp" FROM turn`,
 );
 
-// A "stop" for a scheduled run may be the first word of its conversation.
-const STORE_HANDLED = statement(
-  'store-handled',
-  `WITH conversation AS (INSERT INTO "Conversation" (id, platform) VALUES ($1, $5) ON CONFLICT DO NOTHING)
-   INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status) VALUES ($1, $2, $3, $4, 'skipped')
-   ON CONFLICT ("messageId") DO NOTHING`,
-);
-
 /** The one word that a message consists of, however it is capitalised or closed. */
 const loneWordIn = (text: string): string => /^([a-z]+)[.!]*$/.exec(text.trim().toLowerCase())?.[1] ?? '';
 
@@ -61,9 +53,8 @@ const rowOf = (message: Request) => [message.place.conversation, message.id, mes
 export async function receive(core: Core, message: Message): Promise<void> {
   const { sender, place, addressedTo } = message;
   const isStop = addressedTo !== 'others' && STOP_WORDS.includes(loneWordIn(message.text));
-  if (isStop && (await stopTurns(core, { person: sender, place }, message))) {
-    await core.database.run(STORE_HANDLED, ...rowOf(message), place.replyTo.platform);
-  } else if (addressedTo === 'bot') {
+  if (isStop && (await stopTurns(core, { person: sender, place }, message))) return;
+  if (addressedTo === 'bot') {
     await startTurn(core, { ...message, command: commandIn(message) });
   } else if (!place.space || circleOf(core, core.settings.known(), place.space)) {
     const [stored] = await core.database.run(STORE_UNADDRESSED, ...rowOf(message), addressedTo === 'unclear');

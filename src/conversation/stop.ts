@@ -2,16 +2,27 @@ import { isAdmin } from '../access/people.ts';
 import type { Interaction } from '../channel/host.ts';
 import type { Message } from '../channel/message.ts';
 import type { Core } from '../core.ts';
+import { cleanJson } from '../store/clean.ts';
 import { statement } from '../store/database.ts';
+import { signalWith } from '../store/session.ts';
 import { NUDGE } from './nudge.ts';
 
-const STOP = statement<{ id: string }>(
+// The message that asked is stored with its effect, or a second copy of it could find nothing to stop and start a turn.
+// For a scheduled run it may be the first word of its conversation.
+const STOP = statement(
   'stop-turns',
-  `WITH nudged AS (UPDATE "Conversation" SET ${NUDGE} WHERE id = $1 RETURNING id)
-   UPDATE "Turn" SET stopped = true FROM nudged
-   WHERE "conversationId" = nudged.id AND status = 'open' AND (requester = $2 OR $3)
-     AND NOT EXISTS (SELECT FROM "Turn" WHERE "messageId" = $4)
-   RETURNING "Turn".id`,
+  `WITH nudged AS (UPDATE "Conversation" SET ${NUDGE} WHERE id = ANY($1) RETURNING id), stopped AS (
+     UPDATE "Turn" SET stopped = true FROM nudged
+     WHERE "conversationId" = nudged.id AND status = 'open' AND (requester = $2 OR $3)
+       AND NOT EXISTS (SELECT FROM "Turn" WHERE "messageId" = $4)
+     RETURNING "conversationId", "Turn".id
+   ), asked AS (SELECT FROM stopped WHERE $4 IS NOT NULL LIMIT 1), conversation AS (
+     INSERT INTO "Conversation" (id, platform) SELECT $6, $7 FROM asked ON CONFLICT DO NOTHING
+   ), message AS (
+     INSERT INTO "Turn" ("conversationId", "messageId", requester, message, status)
+     SELECT $6, $4, $2, $5, 'skipped' FROM asked ON CONFLICT ("messageId") DO NOTHING
+   )
+   SELECT ${signalWith('stop', 'json_build_array("conversationId", id)::text')} FROM stopped`,
 );
 
 // A scheduled run has a conversation to itself, in which nobody can speak, so it is found by where it posts. One that
@@ -28,19 +39,12 @@ const SCHEDULED_HERE = statement<{ id: string }>(
  * Stops the person's open turns in a place, and says whether there were any. An admin who tells the bot itself
  * stops everyone's. A message that is already stored stops nothing, so a redelivered "stop" cannot hit a later turn.
  */
-export async function stopTurns(
-  core: Core,
-  { person, place }: Interaction,
-  message?: Pick<Message, 'id' | 'addressedTo'>,
-): Promise<boolean> {
+export async function stopTurns(core: Core, { person, place }: Interaction, message?: Message): Promise<boolean> {
   const admin = message?.addressedTo !== 'unclear' && isAdmin(core, await core.settings.current(), person.id);
   const scheduled = await core.database.run(SCHEDULED_HERE, place.conversation, place.channel, place.replyTo.thread);
-  let count = 0;
-  for (const conversation of [place.conversation, ...scheduled.map(({ id }) => id)]) {
-    const stopped = await core.database.run(STOP, conversation, person.id, admin, message?.id);
-    for (const { id } of stopped) await core.session.send('stop', JSON.stringify([conversation, Number(id)]));
-    core.wake(conversation);
-    count += stopped.length;
-  }
-  return count > 0;
+  const conversations = [place.conversation, ...scheduled.map(({ id }) => id)];
+  const asked = [message?.id, message && cleanJson(message), place.conversation, place.replyTo.platform];
+  const stopped = await core.database.run(STOP, conversations, person.id, admin, ...asked);
+  for (const conversation of conversations) core.wake(conversation);
+  return stopped.length > 0;
 }

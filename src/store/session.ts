@@ -13,6 +13,10 @@ const HEARTBEAT_MS = 1000;
 const SILENCE_LIMIT_MS = 8000;
 const RETRY_MS = 250;
 
+/** SQL that sends a signal when its statement commits, so that a crash cannot come between a change and the news of it. */
+export const signalWith = (topic: string, payload: string) =>
+  `pg_notify('errand', json_build_array('${topic}', ${payload})::text)`;
+
 /** One connection's lifetime. Others see it as an advisory lock on `id`, which Postgres drops when it ends. */
 export interface Presence {
   id: number;
