@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { startFakeSlack } from '../fakes/slack.ts';
 import { deploy } from '../support/deployment.ts';
+import { BIN } from '../support/errand.ts';
 import { freePort } from '../support/services.ts';
 
 const NO_MODEL = { ERRAND_MODEL: '', OPENAI_API_KEY: '' };
@@ -63,6 +66,22 @@ describe.concurrent('with nothing configured', () => {
     );
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect((await errand.start()).stdout).toContain('for slack');
+  });
+
+  test('a setup that runs out of room leaves .env as it was', async (context) => {
+    const slack = await startFakeSlack({ mode: 'socket' });
+    context.onTestFinished(slack.close);
+    const { SLACK_API_URL, SLACK_BOT_TOKEN, SLACK_APP_TOKEN } = slack.env;
+    const { cwd, env } = (await deployIn(context, { env: { SLACK_API_URL } })).options;
+    writeFileSync(join(cwd, '.env'), 'OTHER=1\n');
+
+    const script = ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, BIN, 'setup', 'slack'];
+    const setup = spawn('/bin/sh', script, { cwd, env, stdio: ['pipe', 'ignore', 'pipe'] });
+    setup.stdin.end(`${SLACK_BOT_TOKEN}\n${SLACK_APP_TOKEN}\n`);
+    const complaint = await text(setup.stderr);
+    expect(readFileSync(join(cwd, '.env'), 'utf8')).toBe('OTHER=1\n');
+    expect(readdirSync(cwd).sort()).toEqual(['.env', 'errand.yaml']);
+    expect(complaint).toMatch(/^Cannot write \.env.+\n$/);
   });
 });
 
