@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Platform } from '../../src/channel/adapter.ts';
 import { openCore } from '../../src/open-core.ts';
 import { backUp } from '../../src/operations/backup/dump.ts';
@@ -5,7 +6,7 @@ import { type Manifest, verifyBackup } from '../../src/operations/backup/file.ts
 import { restoreInto } from '../../src/operations/backup/restore.ts';
 import type { Environment } from '../../src/settings/environment.ts';
 import { connect } from '../../src/store/cluster/connect.ts';
-import { readIfPresent, secretKeyFile } from '../../src/store/cluster/data-dir.ts';
+import { clusterDir, readIfPresent, secretKeyFile } from '../../src/store/cluster/data-dir.ts';
 import { openStorage } from '../../src/store/storage.ts';
 import { createVault, type Vault } from '../../src/store/vault.ts';
 import { messageOf, UserError } from '../../src/support/errors.ts';
@@ -15,6 +16,13 @@ import type { Process } from './process.ts';
 
 export async function backup(surroundings: Process, file: string): Promise<void> {
   const { env, say, stopping } = surroundings;
+  // Opening storage would create one, and its empty backup would replace the last good one.
+  const cluster = clusterDir(env.ERRAND_DATA_DIR);
+  if (!env.DATABASE_URL && !existsSync(cluster)) {
+    throw new UserError(
+      `There is no database in ${cluster} to back up. Run this as the user, in the folder and with the environment of \`errand start\`.`,
+    );
+  }
   await backUp(await openCore(surroundings), file, say, stopping);
   const keyPlace = env.ERRAND_SECRET_KEY ? 'ERRAND_SECRET_KEY' : secretKeyFile(env.ERRAND_DATA_DIR);
   console.log(`Wrote ${file}. It holds conversations in the clear, so keep it private.`);

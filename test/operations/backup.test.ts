@@ -89,6 +89,15 @@ test('what cannot be done safely is refused, and nothing changes', async () => {
   expect(await ledger()).toEqual(before);
 });
 
+test("a backup that is run without Errand's environment, as by cron, does not replace the last with an empty one", async () => {
+  const last = readFileSync(path('backup.sql'), 'utf8');
+  writeFileSync(path('nightly.sql'), last);
+  const result = await cliWith({ DATABASE_URL: '', ERRAND_DATA_DIR: 'unused' }, 'backup', 'nightly.sql');
+  expect(result).toMatchObject(refusal('no database'));
+  expect(readFileSync(path('nightly.sql'), 'utf8')).toBe(last);
+  expect(existsSync(path('unused'))).toBe(false);
+});
+
 test('after a restore nothing that was unfinished runs again, until a person chooses Retry', async () => {
   // The schedule has fallen due since the backup.
   writeVariant('older.sql', /^(daily\t.+?\t)\d{4}(-\d\d-\d\d )/m, (_, before, after) => `${before}2024${after}`);

@@ -8,6 +8,8 @@ import { isRoot } from './account.ts';
 export const defaultDataDir = (): string =>
   isRoot() ? '/var/lib/errand' : join(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'errand');
 
+export const clusterDir = (dataDir = defaultDataDir()): string => resolve(dataDir, 'postgres');
+
 export type Layout = ReturnType<typeof openDataDir>;
 
 /** Creates the directory if need be, and names what is in it. */
@@ -24,7 +26,7 @@ export function openDataDir(dataDir: string) {
   }
   return {
     root,
-    cluster: join(root, 'postgres'),
+    cluster: clusterDir(root),
     pidFile: join(root, 'postgres/postmaster.pid'),
     log: join(root, 'postgres.log'),
     password: join(root, 'postgres.password'),
