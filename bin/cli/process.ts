@@ -38,6 +38,10 @@ export async function runProcess(chats: Platform[], work: (process: Process) => 
     console.error(error instanceof UserError ? error.message : error instanceof Error ? error.stack : error);
     process.exitCode = 1;
   };
+  // A reader such as `head` may leave early. Unheard, either error would end the process with its database running.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') report(new UserError(`Cannot write the output: ${error.message}.`));
+  });
 
   try {
     await loadEnvFile(process.env);
@@ -52,6 +56,6 @@ export async function runProcess(chats: Platform[], work: (process: Process) => 
   }
   await cleanup.close(report);
   // A pipe is written to asynchronously, and exiting would drop what is still on its way.
-  await new Promise((resolve) => process.stdout.write('', resolve));
+  if (process.stdout.writableLength > 0) await new Promise((resolve) => process.stdout.write('', resolve));
   process.exit();
 }

@@ -1,8 +1,12 @@
 // The chat's commands as a shell and its scripts use them.
-import { renameSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { openSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { useDeployment } from '../support/deployment.ts';
+import { BIN } from '../support/errand.ts';
 
 const errand = useDeployment({ start: false });
 const shell = (line, input) => errand.cli(line.split(' '), input);
@@ -43,4 +47,17 @@ test('errand.yml does for errand.yaml', async () => {
   errand.writeConfig();
   renameSync(join(errand.options.cwd, 'errand.yaml'), join(errand.options.cwd, 'errand.yml'));
   expect((await shell('chat billing')).stdout).toContain('You are talking to billing.');
+});
+
+test('a reader that has left, as `head` does, is no failure, while output that cannot be written is one', async () => {
+  async function exportTo(output) {
+    const child = spawn(process.execPath, [BIN, 'config', 'export'], { ...errand.options, stdio: ['ignore', output] });
+    child.stdout?.destroy();
+    const [[code], complaint] = await Promise.all([once(child, 'close'), text(child.stderr)]);
+    return { code, complaint };
+  }
+  expect(await Promise.all([exportTo('pipe'), exportTo(openSync(BIN, 'r'))])).toEqual([
+    { code: 0, complaint: '' },
+    { code: 1, complaint: expect.stringMatching(/^Cannot write the output.+\n$/) },
+  ]);
 });
