@@ -6,9 +6,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isLocked } from '../../src/store/cluster/lock.ts';
+import { until } from '../support/errand.ts';
 import { query } from '../support/services.ts';
 
 const NOBODY = 65534;
+const SCHED_BATCH = 3;
 const isRoot = process.getuid?.() === 0;
 const users = [];
 
@@ -83,6 +85,15 @@ describe('a cluster inside a private folder', () => {
     await first[2].end();
     expect(await isServerUp(dataDir)).toBe(false);
   });
+
+  test.runIf(process.platform === 'linux')(
+    'its backends are batch processes, which do not preempt Errand',
+    async () => {
+      const { url } = await open(dataDir);
+      const policy = `SELECT split_part(pg_read_file('/proc/self/stat'), ' ', 41)::int AS policy`;
+      await until(async () => expect(await query(url, policy)).toEqual([{ policy: SCHED_BATCH }]));
+    },
+  );
 
   test('it is durable, UTF-8, on loopback, behind a password, and loosens no folder', async () => {
     const { url, secretKey } = await open(dataDir);
