@@ -5,6 +5,7 @@ import type { Action, ActionContext, Caller } from '../commands/action.ts';
 import { command } from '../commands/command.ts';
 import { say } from '../commands/reply.ts';
 import type { Core } from '../core.ts';
+import { removedSince } from '../people/removals.ts';
 import { audit } from '../store/audit.ts';
 import { clean } from '../store/clean.ts';
 import { UserError } from '../support/errors.ts';
@@ -63,6 +64,10 @@ async function grant(context: ActionContext, parameters: string[], terms: Terms,
       conversation: inConversation ? conversationId : null,
     },
   });
+  if (await removedSince(core, call.requester, Date.parse(call.createdAt))) {
+    await core.database.prisma.permission.deleteMany({ where: { id } });
+    throw new UserError(`${call.requesterName} has been removed, so nothing is allowed ahead.`);
+  }
   const scope = `${inConversation ? 'in this conversation, ' : ''}${describeTerms(terms)}`;
   await audit(core.database, person.id, 'gave a permission', { id, holder, tool, scope });
   return say(

@@ -1,4 +1,4 @@
-// A removal is noted and then deletes, and a sign-in is stored and then looks for the note, so one always sees the other.
+// A removal is noted and then deletes. A sign-in or a permission is stored and then looks for the note. One sees the other.
 import type { PersonId } from '../channel/message.ts';
 import type { Core } from '../core.ts';
 import { hashOf } from '../support/token.ts';

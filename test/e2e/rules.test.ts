@@ -201,3 +201,17 @@ test('a channel with a guest gets only the tools that are allowed there', async 
   expect(JSON.stringify(script.requests[0].tools ?? [])).not.toContain('refund_order');
   expect(postsWith(chat, 'Run refund_order')).toEqual([]);
 });
+
+test('a permission that is given while its holder is being removed does not survive', async () => {
+  const { alice } = errand.platform.people;
+  const { chat } = await refund('ahead', 500);
+  const options = await (await chat.button('More options'))('bob');
+  const lock = await errand.lock('LOCK "McpKey"');
+  const removal = asAdmin(`person remove ${alice}`);
+  await lock.awaitedBy(1);
+  const { text } = await options.click('Allow for this conversation');
+  await lock.release();
+  await removal;
+  expect(text).toContain('has been removed');
+  expect(await errand.sql('SELECT FROM "Permission" WHERE holder = $1', alice)).toEqual([]);
+});
