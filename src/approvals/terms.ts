@@ -10,8 +10,8 @@ export const TERMS_EXAMPLE = 'amount<=50, 10 a day, until Friday';
 const DAY_MS = 86_400_000;
 const MAX_DAYS = 366;
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
-const PER_DAY = /(?:^|[\s,]+)(\d{1,6}) (?:times |calls )?(?:a|per) day\b/i;
-const UNTIL = /(?:^|[\s,]+)until ([\w-]+)/i;
+const PER_DAY = /(?:^|[\s,]+)(\d{1,6})\s+(?:times\s+|calls\s+)?(?:a|per)\s+day\b/i;
+const UNTIL = /(?:^|[\s,]+)until\s+([\w-]+)/i;
 
 /** Reads a standing permission's terms from one line, which every platform can ask for natively. */
 export function parseTerms(text: string, now = new Date()): Terms {

@@ -49,7 +49,7 @@ export const timeZone = z.string().refine(isTimeZone, 'write a time zone like Eu
 
 /** How a line goes on whose timing has not ended where the command takes it to: `9:00 pm`, `9:00 and 17:00`, `9:00 UTC`. */
 export const startsWithTiming = (text: string): boolean =>
-  /^([ap]\.?m\b|\d\d?:\d\d|(and|&|to|[-–—])\s*\d)/i.test(text) ||
+  /^([ap]\.?m\b|o['’]?clock\b|in the (afternoon|evening)\b|at night\b|\d\d?:\d\d|(and|&|to|[-–—])\s*\d)/i.test(text) ||
   /^(GMT|[ECMP][SD]?T|[CEW]ES?T|[BIJ]ST|AE[SD]T)\b/.test(text) ||
   isTimeZone(/^[\w/]*/.exec(text)?.[0] ?? '');
 

@@ -155,6 +155,7 @@ test("a permission's terms need an end, which is the end of that day", () => {
     perDay: 10,
     endsAt: new Date('2027-01-09T00:00Z'),
   });
+  expect(parseTerms('10\u00a0a  day until\u00a0Friday', saturday)).toMatchObject({ bounds: {}, perDay: 10 });
   for (const typed of ['amount<=50', 'until 2026-12-31', 'until 2030-01-01', 'until soon', 'ten a day until today']) {
     expect(() => parseTerms(typed, saturday)).toThrow();
   }

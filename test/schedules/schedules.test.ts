@@ -116,7 +116,20 @@ test('a time zone that the platform does not know is asked for, and a person has
 test('more of the timing is not taken for the start of the task', async () => {
   const chat = errand.platform.thread();
   const answerTo = async (rest) => (await chat.command('alice', `schedule add mon 9:00 ${rest}`)).text;
-  for (const more of ['pm', 'P.M.', 'and 17', '17:00', '- 17:00', '– 17:00', 'UTC', 'utc+2', 'EST', 'Europe/Berlin']) {
+  for (const more of [
+    'pm',
+    'P.M.',
+    'in the afternoon',
+    'o’clock',
+    'and 17',
+    '17:00',
+    '- 17:00',
+    '– 17:00',
+    'UTC',
+    'utc+2',
+    'EST',
+    'Europe/Berlin',
+  ]) {
     expect(await answerTo(`${more} Post it`), more).toContain('starts like part of the time');
   }
   for (const task of ['Amend it', 'POST it', '3 best orders', 'open/closed counts']) {
