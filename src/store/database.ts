@@ -19,6 +19,7 @@ export interface Database {
 
 const CONNECTIONS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
+const KEEP_ALIVE_MS = 10_000;
 
 export function openDatabase(url: string, log: Log): Database {
   const pool = new pg.Pool({
@@ -26,6 +27,9 @@ export function openDatabase(url: string, log: Log): Database {
     max: CONNECTIONS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 0,
+    // Or a query to a server that vanished, as in a failover, would hold up its conversation for good.
+    keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
     onConnect: useUtc,
   });
   pool.on('error', (error) => log.warn({ error }, 'Lost a database connection'));
