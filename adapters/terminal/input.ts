@@ -4,6 +4,8 @@ import { Writable } from 'node:stream';
 export interface Input {
   /** The next line, typed or piped. Undefined at the end of input, and for Ctrl-C. */
   ask(prompt: string, options?: { hidden?: boolean }): Promise<string | undefined>;
+  /** Whether a person typed or pasted that line before its prompt appeared. A pipe's lines are meant to come early. */
+  wasTypedAhead(): boolean;
   /** Prints above the prompt, so that what is being typed stays whole. */
   print(text: string): void;
   /** Shows a line that the next one, or anything printed, replaces. Only on a real terminal. */
@@ -18,6 +20,8 @@ export function openInput(stopping: AbortSignal): Input {
   const terminal = Boolean(stdin.isTTY && stdout.isTTY);
   let asking = false;
   let muted = false;
+  let unread = 0;
+  let typedAhead = false;
   let interrupt = () => {};
 
   const echo = new Writable({
@@ -35,6 +39,7 @@ export function openInput(stopping: AbortSignal): Input {
   // Taken at once, so that piped lines wait their turn rather than get lost.
   const lines = reader[Symbol.asyncIterator]();
   let closed = false;
+  reader.on('line', () => unread++);
   reader.on('close', () => (closed = true));
   reader.on('SIGINT', () => (asking ? reader.close() : interrupt()));
   reader.on('history', (history) => muted && history.shift());
@@ -52,11 +57,14 @@ export function openInput(stopping: AbortSignal): Input {
         reader.prompt(true);
       } else if (hidden) stdout.write(prompt);
       [asking, muted] = [true, hidden];
+      typedAhead = terminal && unread > 0;
       const { value } = await lines.next();
+      unread--;
       [asking, muted] = [false, false];
       if (hidden || (terminal && value === undefined)) stdout.write('\n');
       return value;
     },
+    wasTypedAhead: () => typedAhead,
     print(text) {
       wipe();
       stdout.write(`${text}\n\n`);

@@ -76,8 +76,10 @@ export function createTerminal({ conversation, username, settled, stopping }: Op
   async function press(host: Host, line: string): Promise<boolean | undefined> {
     const [button, ...others] = screen.buttonsNamed(line);
     if (!button) return undefined;
-    if (others.length === 0) return show(host, await host.click({ ...here, action: button.action }));
-    input.print('Several buttons have that name. Type the number of the one that you mean.');
+    if (input.wasTypedAhead()) input.print(`"${line}" came before the prompt, so it pressed no button.`);
+    else if (others.length > 0)
+      input.print('Several buttons have that name. Type the number of the one that you mean.');
+    else return show(host, await host.click({ ...here, action: button.action }));
     return false;
   }
 

@@ -27,6 +27,7 @@ export function createLog(level: string, env: NodeJS.ProcessEnv = {}): Log {
   const streamWrite = (line: string) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), line);
   return pino(
     { level, base: undefined, serializers: { error: serializeError }, hooks: { streamWrite } },
-    pino.destination({ fd: 2, sync: true }),
+    // A full disk must not make logging throw. The lines wait for the next write that succeeds.
+    pino.destination({ fd: 2, sync: true }).on('error', () => {}),
   );
 }

@@ -5,8 +5,9 @@ import { openSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { useDeployment } from '../support/deployment.ts';
-import { BIN } from '../support/errand.ts';
+import { calls } from '../fakes/model.ts';
+import { report, useDeployment } from '../support/deployment.ts';
+import { BIN, spawnErrand, until } from '../support/errand.ts';
 
 const errand = useDeployment({ start: false });
 const shell = (line, input) => errand.cli(line.split(' '), input);
@@ -60,4 +61,25 @@ test('a reader that has left, as `head` does, is no failure, while output that c
     { code: 0, complaint: '' },
     { code: 1, complaint: expect.stringMatching(/^Cannot write the output.+\n$/) },
   ]);
+});
+
+test('a log that cannot be written stops nothing', async () => {
+  const script = `import { createLog } from './dist/src/support/log.js';
+    const log = createLog('info');
+    for (const line of ['one', 'two']) log.warn(line);`;
+  const stdio = ['ignore', 'ignore', openSync(BIN, 'r')];
+  expect((await once(spawn(process.execPath, ['--input-type=module', '-e', script], { stdio }), 'close'))[0]).toBe(0);
+});
+
+test('at a real terminal, a pasted line cannot approve a card that nobody has seen', async () => {
+  const NODE_OPTIONS = '--import=data:text/javascript,process.stdin.isTTY=process.stdout.isTTY=true';
+  const chat = spawnErrand(['chat'], { ...errand.options, env: { ...errand.options.env, NODE_OPTIONS } });
+  errand.processes.push(chat);
+  const order = errand.orders.create();
+  const { cue } = errand.model.script(calls(['refund_order', { id: order.id, amount: 5 }]), report);
+  chat.stdin.write(`${cue} How many:\n1\n`);
+  await until(() => expect(chat.stdout).toMatch(/pressed no button.+Type a number|Outcome:/s));
+  expect(order.calls('refund_order')).toEqual([]);
+  chat.stdin.write('1\n');
+  await until(() => expect(chat.stdout).toContain('Outcome: Refunded 5'));
 });
