@@ -141,54 +141,35 @@ describe.concurrent('several processes', () => {
     ]);
   });
 
-  test('progress that was under way when its worker lost the lease does not overwrite the answer', async (context) => {
-    const errand = await deployIn(context, { start: false });
-    await startWithTwoWorkers(errand);
-    const [more, end] = [gate(), gate()];
-    async function* slowly() {
-      yield 'A first attempt.\n\nMore ';
-      await more.opened;
-      yield 'of it.\n\nAnd ';
-      await end.opened;
-    }
-    const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
-    await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
-    const held = chat.hold('chat.appendStream');
-    more.open();
-    const append = await held;
+  test.for(['chat.appendStream', 'chat.update'])(
+    'progress by %s that arrives after the next worker has answered leaves the answer as it is',
+    async (method, context) => {
+      const errand = await deployIn(context, { start: false });
+      await startWithTwoWorkers(errand);
+      const [more, end] = [gate(), gate()];
+      async function* slowly() {
+        yield 'A first attempt.\n\nMore ';
+        await more.opened;
+        yield 'of it.\n\nAnd ';
+        await end.opened;
+      }
+      if (method === 'chat.update') errand.platform.spoil('chat.startStream', { refuse: 'feature_disabled' });
+      const { chat, script } = await errand.ask(() =>
+        script.requests.length === 1 ? { chunks: slowly() } : 'The end.',
+      );
+      await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
+      const held = chat.hold(method);
+      more.open();
+      const late = await held;
 
-    await endHoldersSession(errand);
-    await shown(chat, 'The end.');
-    append.pass();
-    end.open();
-    await logged(errand, 'Lost a lease');
-    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
-  });
-
-  test('an edit of progress that arrives after the next worker has answered leaves the answer as it is', async (context) => {
-    const errand = await deployIn(context, { start: false });
-    await startWithTwoWorkers(errand);
-    const [more, end] = [gate(), gate()];
-    async function* slowly() {
-      yield 'A first attempt.\n\nMore ';
-      await more.opened;
-      yield 'of it.\n\nAnd ';
-      await end.opened;
-    }
-    errand.platform.spoil('chat.startStream', { refuse: 'feature_disabled' });
-    const { chat, script } = await errand.ask(() => (script.requests.length === 1 ? { chunks: slowly() } : 'The end.'));
-    await until(() => expect(postsWith(chat, 'A first attempt.')).toHaveLength(1));
-    const held = chat.hold('chat.update');
-    more.open();
-    const late = await held;
-
-    await endHoldersSession(errand);
-    await shown(chat, 'The end.');
-    late.pass();
-    end.open();
-    await logged(errand, 'Lost a lease');
-    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
-  });
+      await endHoldersSession(errand);
+      await shown(chat, 'The end.');
+      late.pass();
+      end.open();
+      await logged(errand, 'Lost a lease');
+      expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+    },
+  );
 
   test('progress that opens after the next worker has answered is taken down again', async (context) => {
     const errand = await deployIn(context, { start: false });
