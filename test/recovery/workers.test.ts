@@ -25,6 +25,16 @@ const endHoldersSession = (errand) =>
 const logged = (errand, text) =>
   until(() => expect(errand.processes.map(({ output }) => output).join()).toContain(text));
 
+/** Lets the next worker answer, and only then the first one's `late` request and the `end` of its model's stream. */
+async function expectAnswerToOutlast(errand, chat, late, end) {
+  await endHoldersSession(errand);
+  await shown(chat, 'The end.');
+  late.pass();
+  end.open();
+  await logged(errand, 'Lost a lease');
+  expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+}
+
 describe.concurrent('several processes', () => {
   test('roles run apart, a message waits for a worker, and emptying Redis loses nothing', async (context) => {
     const errand = await deployIn(context, { queue: 'redis', start: false });
@@ -161,13 +171,7 @@ describe.concurrent('several processes', () => {
       const held = chat.hold(method);
       more.open();
       const late = await held;
-
-      await endHoldersSession(errand);
-      await shown(chat, 'The end.');
-      late.pass();
-      end.open();
-      await logged(errand, 'Lost a lease');
-      expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+      await expectAnswerToOutlast(errand, chat, late, end);
     },
   );
 
@@ -184,13 +188,7 @@ describe.concurrent('several processes', () => {
     const held = chat.hold('chat.startStream');
     ready.open();
     const late = await held;
-
-    await endHoldersSession(errand);
-    await shown(chat, 'The end.');
-    late.pass();
-    end.open();
-    await logged(errand, 'Lost a lease');
-    expect([chat.posts().map(({ text }) => text.trim()), chat.spinning()]).toEqual([['The end.'], false]);
+    await expectAnswerToOutlast(errand, chat, late, end);
   });
 
   test('a write is not sent by a worker that lost its lease while it recorded the start', async (context) => {
